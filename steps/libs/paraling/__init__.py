@@ -1,0 +1,1 @@
+"""Kaldi-style recipes that tell how a recording sounds."""

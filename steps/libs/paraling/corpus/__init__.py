@@ -1,0 +1,1 @@
+"""Stage 0: from what users bring to validated Kaldi data directories."""

@@ -1,0 +1,59 @@
+"""A validated corpus, as every stage after the first sees it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from paraling.io.audio import Source
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """One clip.
+
+    Attributes:
+        id: Its Kaldi id.
+        name: The corpus's own name for its file.
+        label: None where the corpus hides it.
+        fold: The corpus's own fold, if it gives one.
+        digest: A fingerprint of the audio, whatever its name or place.
+        rate: The sample rate of the original, in Hz.
+        level: RMS level in dB below full scale.
+        columns: The table's other columns, by lower-case header.
+    """
+
+    id: str
+    name: str
+    source: Source
+    speaker: str
+    label: str | None
+    split: str
+    fold: str | None
+    digest: str
+    seconds: float
+    rate: int
+    level: float
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Utterances in the order of their ids, and what is known of the whole.
+
+    Attributes:
+        name: A short name for titles, such as the name of its folder.
+        speakers_known: False if it names none. Each clip then has itself as its speaker.
+        synthetic: Whether it is the demo corpus.
+        challenge: 'addressee', 'cold' or 'snoring' if it is that real 2017 package.
+        arffs: The organisers' feature files, if it has them.
+        notes: What a reader of the results should know, in sentences that name no file or speaker.
+    """
+
+    name: str
+    utterances: tuple[Utterance, ...]
+    speakers_known: bool = True
+    synthetic: bool = False
+    challenge: str | None = None
+    arffs: tuple[Path, ...] = ()
+    notes: tuple[str, ...] = ()

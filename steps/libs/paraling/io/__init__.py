@@ -1,0 +1,1 @@
+"""Audio, Kaldi tables and atomic files."""

@@ -1,0 +1,1 @@
+"""Launchers that follow Kaldi's ``$cmd`` protocol."""

@@ -1,0 +1,1 @@
+"""Kinds that turn a representation of a clip into class posteriors."""

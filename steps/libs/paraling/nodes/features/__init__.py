@@ -1,0 +1,1 @@
+"""Kinds that compute frames or a vector from a clip, and learn nothing."""

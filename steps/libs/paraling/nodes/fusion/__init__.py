@@ -1,0 +1,1 @@
+"""Kinds that combine the posteriors of other systems."""

@@ -1,0 +1,1 @@
+"""Kinds that turn one representation of a clip into another."""

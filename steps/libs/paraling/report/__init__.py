@@ -1,0 +1,1 @@
+"""Stage 8: figures of merit, intervals, tables and pages."""

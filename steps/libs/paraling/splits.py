@@ -1,0 +1,59 @@
+"""Speaker-disjoint, class-stratified division of clips, for outer and inner splits alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paraling.arrays import Array
+
+
+def encode(names: Sequence[object] | Array) -> Array:
+    """Number names in order of first appearance, so that renaming them changes nothing."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.int64)
+
+
+def divide(
+    labels: Array, speakers: Array, shares: Sequence[float], rng: np.random.Generator
+) -> Array:
+    """The part, as an index into ``shares``, of each clip.
+
+    Speakers are dealt whole, those who hold most of some class first, each to the part that is
+    furthest from its share of that speaker's classes. So every part gets every class where the
+    speakers allow it, and none is empty while there are as many speakers as parts.
+    """
+    labels, speakers = encode(labels), encode(speakers)
+    holdings = np.zeros((speakers.max() + 1, labels.max() + 1))
+    np.add.at(holdings, (speakers, labels), 1.0)
+    holdings /= holdings.sum(axis=0)
+    order = rng.permutation(len(holdings))
+    order = order[np.argsort(-holdings[order].max(axis=1), kind="stable")]
+
+    wanted = np.asarray(shares, dtype=float)[:, None] / sum(shares)
+    held = np.zeros((len(shares), holdings.shape[1]))
+    part_of = np.empty(len(holdings), dtype=np.int64)
+    for speaker in order:
+        holding = holdings[speaker]
+        gains = (held == 0) @ (holding > 0).astype(float)
+        fullness = held / wanted @ holding
+        ranking = np.lexsort((-wanted[:, 0], held.sum(axis=1), fullness, -gains, held.any(axis=1)))
+        part_of[speaker] = ranking[0]
+        held[ranking[0]] += holding
+    return part_of[speakers]
+
+
+def inner_folds(
+    labels: Array, speakers: Array, most: int, rng: np.random.Generator
+) -> list[tuple[Array, Array]]:
+    """Up to ``most`` pairs of indices, to fit on and to hold out, that hold each clip out once.
+
+    Every class stays on the fitting side of every pair. Where the speakers are too few for that,
+    the list is empty.
+    """
+    count = min(most, len(np.unique(speakers)))
+    if count < 2:
+        return []
+    fold = divide(labels, speakers, [1.0] * count, rng)
+    pairs = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count)]
+    classes = len(np.unique(labels))
+    return pairs if all(len(np.unique(labels[fit])) == classes for fit, _ in pairs) else []
