@@ -1,0 +1,15 @@
+"""One part of paraling beside its peers, on the same input."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Race:
+    """``ours`` should be ``target`` times as fast as the fastest of ``peers``."""
+
+    part: str
+    size: str
+    target: float
+    ours: Callable[[], object]
+    peers: dict[str, Callable[[], object]]
