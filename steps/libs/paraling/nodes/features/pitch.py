@@ -1,0 +1,44 @@
+"""The one pitch tracker, for every feature that needs F0."""
+
+import logging
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from paraling.arrays import Array
+from paraling.dsp.pitch import track
+from paraling.nodes.base import Feature
+
+log = logging.getLogger(__name__)
+
+
+class Pitch(Feature):
+    """F0 in Hz, 0 if unvoiced, and voicing strength, by Praat's autocorrelation method.
+
+    The default range takes in low male voices, children and infant-directed speech.
+    """
+
+    yields = "frames"
+
+    floor: float = Field(60, ge=20, le=500, description="Lowest F0, in Hz.")
+    ceiling: float = Field(1000, ge=100, le=1600, description="Highest F0, in Hz.")
+    voicing_threshold: float = Field(
+        0.45, gt=0, lt=1, description="Strength below which a frame tends to be unvoiced."
+    )
+    silence_threshold: float = Field(
+        0.03, ge=1e-6, lt=1, description="Share of the clip's peak below which it tends to be too."
+    )
+
+    @model_validator(mode="after")
+    def _has_range(self) -> Self:
+        if self.floor >= self.ceiling:
+            raise ValueError(f"the floor, {self.floor:g} Hz, must lie below the ceiling")
+        return self
+
+    def extract(self, audio: Array, **unused: Any) -> Array:
+        pitch = track(
+            audio, self.floor, self.ceiling, self.voicing_threshold, self.silence_threshold
+        )
+        if not pitch[:, 0].any():
+            log.info("no voiced frame")
+        return pitch
