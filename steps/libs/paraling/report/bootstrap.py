@@ -1,0 +1,127 @@
+"""Intervals and paired tests from a bootstrap over speakers.
+
+Every figure here is a mean over classes of a mean over clips, so a draw is one product with the
+table of totals by speaker and class. Percentiles of the plain bootstrap are too close together
+with few speakers or a rare class, so this one differs from it in three ways:
+
+- Speakers get exponential weights (Rubin's Bayesian bootstrap), so no draw loses a class.
+- Each class gains a fraction of a right and of a wrong clip, as under Jeffreys' prior, so a class
+  without errors is not taken for certain.
+- Draws are stretched as Student's t stretches the normal, by the effective number of speakers.
+
+benchmarks/interval_coverage.py measures the result.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from paraling.arrays import Array
+from paraling.splits import encode
+
+DRAWS = 4000
+MOST_GROUPS = 500
+"""More speakers than this are dealt into as many groups, which are just as independent."""
+FEWEST_SPEAKERS = 10
+FEWEST_IN_CLASS = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure and its 95% interval, as fractions."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    """One system's UAR less another's, with the two-sided p-value of there being none."""
+
+    p: float
+
+
+class Bootstrap:
+    """Draws over the speakers of some clips, shared by all systems scored on them.
+
+    The draws depend on the order of the clips, and not on what classes or speakers are called.
+    """
+
+    def __init__(self, labels: Array, speakers: Array, seed: int = 0) -> None:
+        labels, speakers = encode(labels.tolist()), encode(speakers.tolist())
+        groups = _groups(labels, speakers)
+        self._shape = (groups.max() + 1, labels.max() + 1)
+        self._cells = np.ravel_multi_index((groups, labels), self._shape)
+        counts = self._totals(np.ones(len(labels)))
+        self._clips = counts.sum(axis=0)
+        in_class = np.count_nonzero(counts, axis=0)
+        self.too_few = len(counts) < FEWEST_SPEAKERS or in_class.min() < FEWEST_IN_CLASS
+
+        rng = np.random.default_rng(seed)
+        self._weights = rng.standard_exponential((DRAWS, len(counts)), dtype=np.float32)
+        # A class with one speaker shows nothing of how speakers differ, so its prior weighs as one.
+        prior = np.where(in_class > 1, 0.5 / len(in_class), 0.5)
+        size = np.where(in_class > 1, 1.0, self._clips)
+        self._right, wrong = size * rng.gamma(prior, size=(2, DRAWS, len(in_class)))
+        self._drawn_clips = self._weights @ counts.astype(np.float32) + self._right + wrong
+
+        shares = counts / self._clips
+        effective = np.maximum(1 / (shares**2).sum(axis=0), 2.0)
+        self._unbias = np.sqrt((effective + 1) / (effective - 1))
+        variances = shares.sum(axis=1) ** 2
+        freedom = max(variances.sum() ** 2 / (variances**2).sum() - 1, 1.0)
+        self._student = np.sqrt(freedom / rng.chisquare(freedom, DRAWS))
+
+    def recall(self, hits: Array) -> Estimate:
+        """The UAR, given whether each clip was classed rightly."""
+        value, draws = self._draw(hits)
+        return Estimate(value, *_interval(value, draws, 0.0))
+
+    def difference(self, hits: Array, other_hits: Array) -> Difference:
+        """The paired test of two systems' UARs."""
+        value, draws = self._draw((1.0 + hits - other_hits) / 2)
+        value, draws = round(2 * value - 1, 12), 2 * draws - 1
+        beyond = np.count_nonzero(draws * np.sign(value) <= 0)
+        p = min(1.0, 2 * (beyond + 1) / (DRAWS + 1))
+        return Difference(value, *_interval(value, draws, -1.0), p)
+
+    def auc(self, placements: Array) -> Estimate:
+        """The AUC, given the share of the other class that each clip is rightly ordered against.
+
+        Either class's mean placement is the AUC, and to first order their errors add (DeLong).
+        """
+        value, draws = self._draw(placements)
+        return Estimate(value, *_interval(value, 2 * draws - value, 0.0))
+
+    def _totals(self, values: Array) -> Array:
+        return np.bincount(self._cells, values, np.prod(self._shape)).reshape(self._shape)
+
+    def _draw(self, values: Array) -> tuple[float, Array]:
+        """The mean over classes of the mean of ``values``, which lie in [0, 1], and its draws."""
+        totals = self._totals(values)
+        means = (self._weights @ totals.astype(np.float32) + self._right) / self._drawn_clips
+        centres = means.mean(axis=0)
+        deviations = (means - centres) @ self._unbias / len(centres)
+        value = float(np.mean(totals.sum(axis=0) / self._clips))
+        return value, centres.mean() + deviations * self._student
+
+
+def holm(p_values: list[float]) -> Array:
+    """P-values raised so that the chance of any false finding among them is the one stated."""
+    order = np.argsort(p_values)
+    raised = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    return np.minimum(np.maximum.accumulate(raised), 1.0)[np.argsort(order)]
+
+
+def _groups(labels: Array, speakers: Array) -> Array:
+    """Deal speakers class by class, so that those of a rare class stay apart."""
+    rarest = np.full(speakers.max() + 1, len(labels))
+    np.minimum.at(rarest, speakers, np.bincount(labels)[labels])
+    return np.argsort(np.argsort(rarest, kind="stable"))[speakers] % MOST_GROUPS
+
+
+def _interval(value: float, draws: Array, floor: float) -> tuple[float, float]:
+    tail = DRAWS // 40
+    low, high = np.partition(draws, (tail, -1 - tail))[[tail, -1 - tail]]
+    return float(np.clip(low, floor, value)), float(np.clip(high, value, 1.0))

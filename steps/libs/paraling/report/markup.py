@@ -1,0 +1,107 @@
+"""Tables as plain text, TSV, Markdown and LaTeX, with names and labels kept as text in each."""
+
+import csv
+import io
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from paraling.report.bootstrap import Difference, Estimate
+
+_LATEX = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "†": r"\dag{}",
+        "−": "$-$",
+        # After the \\ that ends a row, these would be read as its arguments.
+        "[": "{[}",
+        "]": "{]}",
+        "*": "{*}",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells of text. The first column holds names, and the others are set flush right."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+    def text(self) -> str:
+        rows = [[one_line(cell) for cell in row] for row in [self.header, *self.rows]]
+        first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+        lines = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
+        lines.insert(1, "-" * len(lines[0]))
+        return "\n".join([one_line(self.title), *map(str.rstrip, lines)])
+
+    def markdown(self) -> str:
+        rows = [[markdown(cell) for cell in row] for row in [self.header, *self.rows]]
+        rows.insert(1, ["---"] + ["---:"] * (len(self.header) - 1))
+        lines = [f"| {' | '.join(row)} |" for row in rows]
+        return "\n".join([f"## {markdown(self.title)}", "", *lines])
+
+    def latex(self, notes: Sequence[str] = ()) -> str:
+        """A longtable, since sixty systems overflow a page."""
+        header, *rows = (" & ".join(map(latex, row)) + r" \\" for row in [self.header, *self.rows])
+        return "\n".join(
+            [
+                rf"\begin{{longtable}}{{l{'r' * (len(self.header) - 1)}}}",
+                rf"\caption{{{latex(self.title)}}} \\",
+                *(r"\toprule", header, r"\midrule", r"\endhead", *rows, r"\bottomrule"),
+                r"\end{longtable}",
+                *(rf"\noindent{{\footnotesize {latex(note)}\par}}" for note in notes),
+            ]
+        )
+
+
+def tsv(rows: Iterable[Sequence[object]]) -> str:
+    """Tab-separated lines. A cell with a tab, quote or line break is quoted, as in CSV."""
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def one_line(text: str) -> str:
+    """Text without control characters, which would break a row or steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", text)
+
+
+def markdown(text: str) -> str:
+    # An underscore within a word, and a bracket around a number, mean nothing in Markdown.
+    special = r"[\\`*<>|&~$#]|(?<=\])[(:]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(special, r"\\\g<0>", one_line(text))
+
+
+def latex(text: str) -> str:
+    return one_line(text).translate(_LATEX)
+
+
+def bullets(notes: Iterable[str]) -> str:
+    """Notes for the terminal."""
+    return "\n".join(textwrap.fill(f"- {one_line(n)}", 100, subsequent_indent="  ") for n in notes)
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.1f}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    """Such as '71.2 [65.0, 76.9]'. Differences are signed."""
+    sign = "+" if isinstance(estimate, Difference) else ""
+    value, low, high = (
+        f"{100 * x:{sign}z.1f}" for x in (estimate.value, estimate.low, estimate.high)
+    )
+    return f"{value} [{low}, {high}]".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"

@@ -1,0 +1,112 @@
+"""The tables of an experiment: those that people read, and those that programs do."""
+
+from dataclasses import astuple
+
+from paraling.report.bootstrap import Estimate
+from paraling.report.markup import Table, percent, tsv, with_interval
+from paraling.report.results import Results
+
+
+def corpus_name(results: Results) -> str:
+    corpus = results.outcome.corpus
+    return f"{corpus.name} (SYNTHETIC)" if corpus.synthetic else corpus.name
+
+
+def systems(results: Results, with_papers: bool) -> Table:
+    """A line for each system, in the conf's order, which is the papers'."""
+    ranks = {name: rank for rank, name in enumerate(results.crossfit, 1)}
+    paper = "Paper dev / test" + ("" if results.is_challenge else " (measured on other data)")
+    rows = []
+    for system in results.outcome.systems:
+        scored = results.scored[system.name]
+        row = {"System": system.name + " †" * system.tuned_on_dev, "Rank": str(ranks[system.name])}
+        for split in dict.fromkeys(["dev", results.split]):
+            uar = scored[split].uar
+            shown = with_interval(uar) if split == results.split else percent(uar.value)
+            row[f"{split.title()} UAR"] = shown
+            row[f"{split.title()} acc"] = percent(scored[split].hits.mean())
+        if "train_heldout" in scored:
+            row["Held-out train"] = percent(scored["train_heldout"].uar.value)
+        if with_papers and system.published:
+            figures = (system.published.get(split) for split in ("dev", "test"))
+            row[paper] = " / ".join("–" if x is None else f"{x:.1f}" for x in figures)
+        rows.append(row)
+    header = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key == paper)
+    cells = [[row.get(key, "") for key in header] for row in rows]
+    return Table(f"Systems on {corpus_name(results)}", header, cells)
+
+
+def shortcuts(results: Results) -> Table:
+    rows = [[name, with_interval(uar)] for name, uar in results.shortcuts.items()]
+    return Table(
+        f"Shortcuts on {corpus_name(results)}, where chance is {percent(results.chance)}",
+        ["From this alone", f"{results.split.title()} UAR"],
+        rows,
+    )
+
+
+def detection(results: Results) -> list[Table]:
+    """For two classes, a table by clip and one by speaker."""
+    return [
+        Table(
+            f"Detection of '{results.positive}' by {unit} on {corpus_name(results)}, {results.split}",
+            ["System", "Sensitivity", "Specificity", "AUC"],
+            [
+                [name, *map(with_interval, (d.sensitivity, d.specificity, d.auc))]
+                for name, d in detections.items()
+            ],
+        )
+        for unit, detections in results.detections.items()
+    ]
+
+
+def results_tsv(results: Results) -> str:
+    header = (
+        "system split n uar acc uar_low uar_high speakers tuned_on_split rank published synthetic"
+    )
+    ranks = {name: rank for rank, name in enumerate(results.crossfit, 1)}
+    rows = []
+    for system in results.outcome.systems:
+        for split, scored in results.scored[system.name].items():
+            uar, low, high = _cells(scored.uar)
+            known = results.outcome.corpus.speakers_known
+            rows.append(
+                [
+                    *(system.name, split, len(scored.clips)),
+                    *(uar, f"{100 * scored.hits.mean():.2f}", low, high),
+                    scored.clips.speakers.max() + 1 if known else "",
+                    int(system.tuned_on_dev and split == "dev"),
+                    ranks[system.name],
+                    system.published.get(split, "") if results.is_challenge else "",
+                    int(results.outcome.corpus.synthetic),
+                ]
+            )
+    return tsv([header.split(), *rows])
+
+
+def detection_tsv(results: Results) -> str:
+    figures = [
+        f + end for f in ("sensitivity", "specificity", "auc") for end in ("", "_low", "_high")
+    ]
+    rows = [
+        [
+            *(name, results.split, unit, d.n, results.positive),
+            *(*_cells(d.sensitivity), *_cells(d.specificity), *_cells(d.auc)),
+            int(results.outcome.corpus.synthetic),
+        ]
+        for unit, detections in results.detections.items()
+        for name, d in detections.items()
+    ]
+    return tsv([["system", "split", "unit", "n", "positive", *figures, "synthetic"], *rows])
+
+
+def shortcuts_tsv(results: Results) -> str:
+    synthetic = int(results.outcome.corpus.synthetic)
+    rows = [
+        [name, results.split, *_cells(uar), synthetic] for name, uar in results.shortcuts.items()
+    ]
+    return tsv([["shortcut", "split", "uar", "uar_low", "uar_high", "synthetic"], *rows])
+
+
+def _cells(estimate: Estimate) -> list[str]:
+    return [f"{100 * x:.2f}" for x in astuple(estimate)]
