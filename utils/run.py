@@ -1,0 +1,15 @@
+#!/usr/bin/env python3
+"""Run jobs on this machine, as many at once as its cores allow.
+
+usage:   run.py [--num-threads N] [--max-jobs-run N] [JOB=1:N] LOG COMMAND...
+example: run.py JOB=1:4 exp/log/hello.JOB.log echo "this is job JOB"
+
+JOB is replaced in the log's name and in the command. The first job to fail stops the rest.
+--mem, --gpu and --config are accepted, and matter only on a cluster.
+"""
+
+from paraling import cli
+from paraling.launch import launcher, local
+
+if __name__ == "__main__":
+    cli.run(lambda: launcher.main(__doc__, local.run))
