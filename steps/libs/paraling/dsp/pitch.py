@@ -1,28 +1,27 @@
 """Pitch tracking by autocorrelation, with Praat's default costs.
 
 The method is from Boersma, "Accurate short-term analysis of the fundamental frequency and the
-harmonics-to-noise ratio of a sampled sound", 1993. It needs numpy alone: loading a compiler would
-take longer than tracking a quarter of an hour of speech.
+harmonics-to-noise ratio of a sampled sound", 1993.
 """
 
+import math
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numba import njit
 
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, WINDOW, num_frames
-from paraling.dsp.viterbi import best_path
 
 OCTAVE_COST = 0.01
 OCTAVE_JUMP_COST = 0.35
 VOICING_CHANGE_COST = 0.14
 
-_STATES = 6  # "unvoiced" and a frame's five best periods
-_BLOCK = 128  # frames, so that their spectra stay in the processor's cache
+_STATES = 15  # "unvoiced", then a frame's best periods
+_BLOCK = 64  # frames, so that their spectra stay in the processor's cache
 _REACH = 10  # lags on each side that interpolate a peak
-_OFFSETS = np.linspace(-0.5, 0.5, 33, dtype=np.float32)
-_NEVER = -1e3
+_OFFSETS = 32  # points to a lag at which it is interpolated
+_SIMD = {"reassoc", "contract"}
 
 
 def track(audio: Array, floor: float, ceiling: float, voicing: float, silence: float) -> Array:
@@ -36,105 +35,176 @@ def track(audio: Array, floor: float, ceiling: float, voicing: float, silence: f
         voicing: The strength that a frame needs to be voiced, unless its neighbours outweigh it.
         silence: The share of the clip's peak below which frames tend to be unvoiced.
     """
-    correlation, unvoiced = _correlate(audio, floor, voicing, silence)
-    frequency, strength = _candidates(correlation, floor, ceiling, voicing)
-    path = _decode(frequency, strength, unvoiced, ceiling)
-    frames = np.arange(len(path))
-    return np.stack([frequency[path, frames], strength[np.maximum(path, 1), frames]], axis=1)
+    window, inverse, size = _window(floor)
+    count, lead = num_frames(len(audio)), len(window) // 2
+    signal = np.zeros(len(audio) + 2 * lead + WINDOW, np.float32)
+    np.subtract(audio, np.float32(audio.mean(dtype=np.float64)), out=signal[lead:][: len(audio)])
+    signal /= max(signal.max(), -signal.min(), np.finfo(np.float32).tiny)
+
+    hertz, strength, gain = np.zeros((3, count, _STATES), np.float32)
+    work = np.empty(_BLOCK * (2 * size + 2), np.float32)
+    frames = work[: _BLOCK * size].reshape(_BLOCK, size)
+    spectra = work[_BLOCK * size :].view(np.complex64).reshape(_BLOCK, -1)
+    indices, done = np.empty(_BLOCK, np.intp), 0
+    limits = RATE / ceiling, RATE / floor, voicing / 2
+    while done < count:
+        done, rows = _cut(
+            signal[WINDOW // 2 :], HOP, window, voicing, silence, done, frames, indices, gain
+        )
+        # Without a norm, numpy transforms in double precision.
+        np.fft.rfft(frames[:rows], norm="ortho", out=spectra[:rows])
+        _square(spectra[:rows].ravel().view(np.float32))
+        np.fft.irfft(spectra[:rows], norm="ortho", out=frames[:rows])
+        _rank_peaks(frames, indices[:rows], inverse, _sincs(), limits, RATE, hertz, strength, gain)
+    return _best_path(hertz, strength, gain)
 
 
 @cache
 def _window(floor: float) -> tuple[Array, Array, int]:
-    """The Hann window, its normalised autocorrelation at the lags needed, and the FFT size."""
+    """The Hann window, 1 over its normalised autocorrelation at the lags needed, the FFT size."""
     length = 2 * round(1.5 * RATE / floor)
     window = np.hanning(length + 2)[1:-1]
     lags = int(RATE / floor) + 2 + _REACH
     own = np.correlate(window, window, "full")[length - 1 :][:lags]
-    # The window's tails are so low that an eighth of it may wrap round.
-    size = 128 * -(-(length + lags - length // 8) // 128)
-    return window.astype(np.float32), (own / own[0]).astype(np.float32), size
-
-
-def _correlate(audio: Array, floor: float, voicing: float, silence: float) -> tuple[Array, Array]:
-    """Each frame's autocorrelation over the window's own (T, lags), and its score as unvoiced."""
-    window, own, size = _window(floor)
-    count, half, period = num_frames(len(audio)), len(window) // 2, int(RATE / floor)
-    lead = half + WINDOW // 2
-    padded = np.zeros(len(audio) + 2 * lead, np.float32)
-    np.subtract(audio, np.float32(audio.mean(dtype=np.float64)), out=padded[lead:-lead])
-    peak = max(padded.max(), -padded.min())
-    if peak > np.finfo(np.float32).tiny:
-        padded /= peak
-    frames = sliding_window_view(padded[WINDOW:], 2 * half)[::HOP][:count]
-    means = np.einsum("tn->t", frames[:, half - period : half + period]) / (2 * period)
-
-    correlation = np.zeros((count, len(own)), np.float32)
-    unvoiced = np.empty(count, np.float32)
-    buffer = np.zeros((min(count, _BLOCK), size), np.float32)
-    window = np.concatenate([window, buffer[0, 2 * half :]])
-    for start in range(0, count, _BLOCK):
-        span = slice(start, start + _BLOCK)
-        block = buffer[: count - start]
-        np.subtract(frames[span], means[span, None], out=block[:, : 2 * half])
-        block *= window
-        level = np.abs(block[:, half - period // 2 : half + period // 2 + 1]).max(axis=1)
-        unvoiced[span] = voicing + np.maximum(0, 2 - level * ((1 + voicing) / silence))
-        # No path voices a frame that gains more from silence than two changes of state cost.
-        live = np.flatnonzero((unvoiced[span] < 1 + 2 * VOICING_CHANGE_COST) & (level > 1e-9))
-        # Without a norm, numpy transforms in double precision.
-        spectra = np.fft.rfft(block[live], norm="ortho")
-        spectra *= spectra.conj()
-        lagged = np.fft.irfft(spectra, norm="ortho")
-        correlation[start + live] = lagged[:, : len(own)] / lagged[:, :1]
-    correlation /= own
-    return correlation, unvoiced
+    # The window's tails are so low that a sixteenth of it may wrap round.
+    size = 128 * math.ceil((length + lags - length // 16) / 128)
+    return window.astype(np.float32), (own[0] / own).astype(np.float32), size
 
 
 @cache
-def _interpolator() -> Array:
-    """Windowed sincs that take the lags around a peak to the fractional offsets between them."""
-    distance = np.arange(-_REACH, _REACH + 1)[:, None] - _OFFSETS
+def _sincs() -> Array:
+    """Weights (lags around a peak, offsets from −½ lag upwards) of windowed sinc interpolation."""
+    distance = np.arange(-_REACH, _REACH + 1)[:, None] - (np.arange(_OFFSETS) / _OFFSETS - 0.5)
     taps = np.sinc(distance) * np.cos(np.pi / 2 * distance / (_REACH + 0.5)) ** 2
     return (taps / taps.sum(axis=0)).astype(np.float32)
 
 
-def _candidates(
-    correlation: Array, floor: float, ceiling: float, voicing: float
-) -> tuple[Array, Array]:
-    """Frequencies and strengths (states, T) of the best peaks. State 0 and spare states hold 0."""
-    count, lags = correlation.shape
-    flat = correlation.ravel()
-    rising = flat[1:] > flat[:-1]
-    peaks = np.flatnonzero(rising[:-1] & ~rising[1:] & (flat[1:-1] > voicing / 2)) + 1
-    frame, lag = np.divmod(peaks, lags)
-    inside = (lag >= max(_REACH, int(RATE / ceiling))) & (lag < lags - _REACH)
-    peaks, frame, lag = peaks[inside], frame[inside], lag[inside]
+@njit(cache=True, fastmath=_SIMD)
+def _cut(
+    signal: Array,
+    hop: int,
+    window: Array,
+    voicing: float,
+    silence: float,
+    t: int,
+    frames: Array,
+    indices: Array,
+    gain: Array,
+) -> tuple[int, int]:
+    """Fill ``frames`` with windowed frames from t on, and score each as unvoiced.
 
-    fine = sliding_window_view(flat, 2 * _REACH + 1)[peaks - _REACH] @ _interpolator()
-    best = fine.argmax(axis=1)
-    height = fine[np.arange(len(best)), best]
-    # Short windows can overshoot 1, and Boersma reflects such values.
-    height = np.minimum(height, 1 / np.maximum(height, 1))
-    hertz = RATE / (lag + _OFFSETS[best])
+    No path voices a frame that gains more from silence than two changes of state cost, so those
+    are left out. Returns the next frame and the number of rows filled.
+    """
+    length, rows = len(window), 0
+    half, period = length // 2, length // 3
+    while t < len(gain) and rows < len(frames):
+        samples, frame = signal[t * hop :], frames[rows]
+        middle, mean = samples[half - period :], np.float32(0)
+        for n in range(2 * period):
+            mean += middle[n]
+        mean /= np.float32(2 * period)
+        for n in range(length):
+            frame[n] = (samples[n] - mean) * window[n]
+        frame[length:] = 0
+        # Without their signs floats sort as integers do, whose maximum compiles to vector code.
+        bits, largest = frame[half - period // 2 :].view(np.int32), 0
+        for n in range(period + 1):
+            largest = max(largest, bits[n] & 0x7FFFFFFF)
+        level = np.int32(largest).view(np.float32)
+        gain[t, 0] = voicing + max(0.0, 2 - level * (1 + voicing) / silence)
+        if gain[t, 0] < 1 + 2 * VOICING_CHANGE_COST:
+            indices[rows] = t
+            rows += 1
+        t += 1
+    return t, rows
 
-    kept = np.flatnonzero((hertz >= floor) & (hertz <= ceiling))
-    score = height[kept] + OCTAVE_COST * np.log2(hertz[kept])
-    order = kept[np.argsort(2 * frame[kept] - score, kind="stable")]
-    rank = np.arange(len(order)) - np.searchsorted(frame[order], frame[order])
-    order, state = order[rank < _STATES - 1], 1 + rank[rank < _STATES - 1]
-    frequency, strength = np.zeros((2, _STATES, count), np.float32)
-    frequency[state, frame[order]] = hertz[order]
-    strength[state, frame[order]] = height[order]
-    return frequency, strength
+
+@njit(cache=True, fastmath=_SIMD)
+def _square(parts: Array) -> None:
+    """Replace complex numbers, as real and imaginary parts in turn, by their squared size."""
+    for k in range(len(parts) // 2):
+        parts[2 * k] = parts[2 * k] * parts[2 * k] + parts[2 * k + 1] * parts[2 * k + 1]
+        parts[2 * k + 1] = 0
 
 
-def _decode(frequency: Array, strength: Array, unvoiced: Array, ceiling: float) -> Array:
-    """The state of each frame on the strongest path, after the costs of jumps in pitch."""
-    octaves = np.log2(np.maximum(frequency, 1) / ceiling)
-    gain = np.where(frequency > 0, strength + OCTAVE_COST * octaves, _NEVER)
-    gain[0] = unvoiced
-    # The first step leads from nowhere in particular into the first frame, at no cost.
-    costs = np.zeros((_STATES, _STATES, len(unvoiced)), np.float32)
-    costs[1:, 1:, 1:] = OCTAVE_JUMP_COST * np.abs(octaves[1:, None, :-1] - octaves[1:, 1:])
-    costs[0, 1:, 1:] = costs[1:, 0, 1:] = VOICING_CHANGE_COST
-    return best_path(gain - costs)[1:]
+@njit(cache=True, fastmath=_SIMD, error_model="numpy")
+def _rank_peaks(
+    correlations: Array,
+    indices: Array,
+    inverse: Array,
+    sincs: Array,
+    limits: tuple[float, float, float],
+    rate: int,
+    hertz: Array,
+    strength: Array,
+    gain: Array,
+) -> None:
+    """Enter the peaks of each autocorrelation as its frame's states 1 upwards, best first."""
+    shortest, longest, lowest = limits
+    for row, t in enumerate(indices):
+        r = correlations[row]
+        scale = np.float32(1) / r[0]
+        for lag in range(len(inverse)):
+            r[lag] *= inverse[lag] * scale
+        found = 0
+        for lag in range(np.uint32(max(shortest, _REACH)), np.uint32(longest + 2)):
+            if not (r[lag] > lowest and r[lag] > r[lag - 1] and r[lag] >= r[lag + 1]):
+                continue
+            height, offset, around = np.float32(0), 0, r[lag - _REACH :]
+            for step in range(_OFFSETS):
+                value = np.float32(0)
+                for n in range(2 * _REACH + 1):
+                    value += around[n] * sincs[n, step]
+                if value > height:
+                    height, offset = value, step
+            period = lag + offset / _OFFSETS - 0.5
+            if not shortest <= period <= longest:
+                continue
+            # Short windows can overshoot 1, and Boersma reflects such values.
+            height = min(height, np.float32(1) / height)
+            score = height - OCTAVE_COST * math.log2(period / shortest)
+            if found == _STATES - 1 and score <= gain[t, found]:
+                continue
+            state = found = min(found + 1, _STATES - 1)
+            while state > 1 and score > gain[t, state - 1]:
+                hertz[t, state], gain[t, state] = hertz[t, state - 1], gain[t, state - 1]
+                strength[t, state] = strength[t, state - 1]
+                state -= 1
+            hertz[t, state], strength[t, state], gain[t, state] = rate / period, height, score
+
+
+@njit(cache=True)
+def _best_path(hertz: Array, strength: Array, gain: Array) -> Array:
+    """F0 and strength along the path that gains most after the costs of its jumps (Viterbi)."""
+    count = len(gain)
+    origin = np.empty((count, _STATES), np.uint8)
+    total, octave = np.empty((2, _STATES)), np.empty((2, _STATES))
+    total[1, 0], earlier = 0.0, 1
+    for t in range(count):
+        now, before, states = t % 2, 1 - t % 2, 1
+        while states < _STATES and hertz[t, states] > 0:
+            octave[now, states] = math.log2(hertz[t, states])
+            states += 1
+        for state in range(states):
+            best = -math.inf
+            for previous in range(earlier):
+                value = total[before, previous]
+                if state and previous:
+                    value -= OCTAVE_JUMP_COST * abs(octave[now, state] - octave[before, previous])
+                elif t and (state or previous):
+                    value -= VOICING_CHANGE_COST
+                if value > best:
+                    best, origin[t, state] = value, previous
+            total[now, state] = best + gain[t, state]
+        earlier = states
+
+    state, last = 0, total[(count - 1) % 2]
+    for other in range(earlier):
+        if last[other] > last[state]:
+            state = other
+    pitch = np.empty((count, 2), np.float32)
+    for t in range(count - 1, -1, -1):
+        pitch[t, 0], pitch[t, 1] = hertz[t, state], strength[t, max(state, 1)]
+        state = origin[t, state]
+    return pitch
