@@ -1,0 +1,35 @@
+"""Section 6.2 of the Aholab paper, and the early fusion of its section 7."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic import Field
+
+from paraling.arrays import Array, State
+from paraling.learn import cosine
+from paraling.nodes.classifier import Candidate, Classifier
+from paraling.nodes.examples import Examples, joined
+
+
+class Cosine(Classifier):
+    """The cosine between a whitened vector and each class's mean; several inputs are joined."""
+
+    takes = ("vector",)
+    repeats = True
+
+    shrinkage: float | None = Field(
+        None,
+        ge=cosine.LEAST_SHRINKAGE,
+        le=1.0,
+        description="Weight of the identity in the whitening; null for Ledoit and Wolf's estimate",
+    )
+    refit: bool = Field(False, description="Fit the chosen setting again on train and dev")
+    threshold: bool = Field(True, description="With two classes, shift for the best held-out UAR")
+
+    def train(
+        self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator
+    ) -> Iterator[State]:
+        yield cosine.train(joined(*data.inputs), data.labels, data.num_classes, self.shrinkage)
+
+    def score(self, state: State, *inputs: Sequence[Array]) -> Array:
+        return cosine.score(state, joined(*inputs))

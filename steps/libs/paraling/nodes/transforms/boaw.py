@@ -1,0 +1,71 @@
+"""The bag of audio words of the challenge's baseline."""
+
+import logging
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic import Field
+
+from paraling.arrays import Array, State
+from paraling.errors import UserError
+from paraling.learn import backend
+from paraling.learn.frames import Scaler, sample, survey
+from paraling.nodes.base import Fitted, Trainable
+from paraling.nodes.examples import Examples
+
+log = logging.getLogger(__name__)
+
+CODEBOOKS = ("descriptors", "deltas")
+
+SURPLUS = 10
+"""Frames drawn for each word, since silence repeats itself and words must differ."""
+
+
+class BagOfAudioWords(Trainable):
+    """Log counts of the words nearest to each frame, for the descriptors and for their deltas.
+
+    A frame is its descriptors followed by their deltas. Words are standardised training frames,
+    drawn at random.
+    """
+
+    step = "train_ubm"
+    takes = ("frames",)
+    yields = "vector"
+    supervised = False
+    gpu = True
+
+    words: int = Field(1000, ge=1, le=32_000, description="Size of each of the two codebooks")
+    assignments: int = Field(10, ge=1, le=1000, description="Nearest words counted for a frame")
+
+    def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
+        (clips,) = data.inputs
+        if (width := clips[0].shape[1]) % 2:
+            raise UserError(
+                f"boaw needs frames of descriptors followed by as many deltas, but its input has "
+                f"{width} values a frame. Give it compare_lld."
+            )
+        scaler, lengths = survey(clips)
+        frames = sample(clips, lengths, scaler, SURPLUS * self.words, rng)
+        state = scaler.state()
+        for name, half in zip(CODEBOOKS, np.hsplit(frames, 2), strict=True):
+            _, distinct = np.unique(half, axis=0, return_index=True)
+            state[name] = half[np.sort(distinct)[: self.words]]
+            if len(distinct) < self.words:
+                message = "the %s have too few distinct frames for %d words, so %d are used"
+                log.warning(message, name, self.words, len(distinct))
+        return Fitted(state)
+
+    def apply(self, state: State, *inputs: Sequence[Array]) -> Iterator[Array]:
+        scaler, on = Scaler.load(state), backend.current()
+        codebooks = [on.put(state[name]) for name in CODEBOOKS]
+        energies = [(words * words).sum(axis=1) / 2 for words in codebooks]
+        for clip in inputs[0]:
+            counts = np.zeros((len(CODEBOOKS), self.words))
+            halves = np.hsplit(scaler(clip), 2)
+            for row, half, words, energy in zip(counts, halves, codebooks, energies, strict=True):
+                for block in on.blocks(on.put(half), len(words)):
+                    # Half the squared distance, less a term that is the same for every word.
+                    distances = energy - block @ words.T
+                    nearest = on.smallest(distances, min(self.assignments, len(words)))
+                    row += np.bincount(on.get(nearest).ravel(), minlength=self.words)
+            yield np.log10(counts.ravel() + 1).astype(np.float32)
