@@ -32,11 +32,10 @@ def with_deltas(frames: Array, order: int = 2, width: int = 2) -> Array:
     if frames.size:
         reach = order * width
         # The filters sum to zero, so removing a frame changes nothing but makes a constant exact.
-        padded = np.empty((count + 2 * reach, size), out.dtype)
-        padded[:reach] = 0
+        padded = np.zeros((count + 2 * reach, size), out.dtype)
         np.subtract(frames, frames[0], out=padded[reach : reach + count])
         padded[reach + count :] = padded[reach + count - 1]
-        shifts = np.ndarray((2 * reach + 1, frames.size), out.dtype, padded, 0, padded.strides)
-        slopes = _filters(order, width).astype(out.dtype) @ shifts.copy()
-        out[:, 1:] = slopes.reshape(order, count, size).swapaxes(0, 1)
+        row, item = padded.strides
+        around = np.ndarray((count, 2 * reach + 1, size), out.dtype, padded, 0, (row, row, item))
+        np.matmul(_filters(order, width).astype(out.dtype), around, out=out[:, 1:])
     return out.reshape(count, (order + 1) * size)

@@ -1,0 +1,3 @@
+# 30 constant-Q cepstra with Δ and ΔΔ, 90 a frame (Aholab, section 2.2).
+nodes:
+  cqcc: {kind: cqcc}

@@ -1,0 +1,63 @@
+"""Constant-Q cepstral coefficients (Aholab, section 2.2; Todisco, Delgado and Evans, 2016)."""
+
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from paraling.arrays import Array
+from paraling.dsp.constant_q import ConstantQ
+from paraling.dsp.deltas import with_deltas
+from paraling.dsp.grid import RATE
+from paraling.dsp.mel import dct_matrix
+from paraling.nodes.base import Feature
+
+
+class Cqcc(Feature):
+    """Cepstra of the constant-Q log power, resampled to a linear axis, with Δ and ΔΔ."""
+
+    yields = "frames"
+
+    cepstra: int = Field(30, ge=1, le=120, description="Coefficients kept, from c0 upwards.")
+    octaves: int = Field(9, ge=2, le=10, description="Octaves below 8 kHz; 9 start at 15.625 Hz.")
+    bins_per_octave: int = Field(96, ge=24, le=192, description="Constant-Q bins in an octave.")
+    first_octave_samples: int = Field(
+        16, ge=2, le=96, description="Points of the linear axis in the lowest octave."
+    )
+    floor_db: float = Field(
+        -120, ge=-200, le=0, description="Power added to every bin; 16-bit rounding gives −99."
+    )
+    deltas: int = Field(2, ge=0, le=3, description="Orders of derivative appended.")
+    delta_width: int = Field(3, ge=1, le=10, description="Frames on each side of a derivative.")
+
+    @model_validator(mode="after")
+    def _enough_points(self) -> Self:
+        points = len(self._linear_axis())
+        if self.cepstra > points:
+            raise ValueError(f"these octaves and samples give at most {points} cepstra")
+        return self
+
+    def extract(self, audio: Array, **unused: Any) -> Array:
+        transform, matrix = _analysis(self)
+        floor = 10 ** (self.floor_db / 10)
+        blocks = [matrix @ np.log(power + floor) for power in transform.power_blocks(audio)]
+        return with_deltas(np.hstack(blocks).T, self.deltas, self.delta_width)
+
+    def _linear_axis(self) -> Array:
+        """Evenly spaced frequencies from the first bin to the last, as fractional bin numbers."""
+        highest = 2 ** (self.octaves - 1 / self.bins_per_octave)
+        return self.bins_per_octave * np.log2(np.arange(1, highest, 1 / self.first_octave_samples))
+
+
+@cache
+def _analysis(node: Cqcc) -> tuple[ConstantQ, Array]:
+    """The transform, and linear interpolation followed by the DCT as one matrix (cepstra, bins)."""
+    axis, bins = node._linear_axis(), node.octaves * node.bins_per_octave
+    below, share = axis.astype(int), axis % 1
+    matrix = [
+        np.bincount(below, row * (1 - share), bins) + np.bincount(below + 1, row * share, bins)
+        for row in dct_matrix(node.cepstra, len(axis))
+    ]
+    lowest = RATE / 2 / 2**node.octaves
+    return ConstantQ(lowest, node.octaves, node.bins_per_octave), np.array(matrix, np.float32)

@@ -1,0 +1,59 @@
+"""The tonal centroid (Aholab, section 5.2; Harte, Sandler and Gasser, 2006)."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from paraling.arrays import Array
+from paraling.dsp.constant_q import ConstantQ
+from paraling.dsp.stft import SIZE, power_blocks
+from paraling.dsp.tuning import C1, CLASSES, estimate_tuning
+from paraling.nodes.base import Feature
+
+_OCTAVES = 7
+_BINS_PER_CLASS = 3
+_BINS_PER_OCTAVE = CLASSES * _BINS_PER_CLASS
+# The radius of each circle, and the angle that a semitone turns on it.
+_CIRCLES = ((1.0, 7 * np.pi / 6), (1.0, 3 * np.pi / 2), (0.5, 2 * np.pi / 3))
+
+
+class Tonnetz(Feature):
+    """The centroid of the constant-Q chroma in tonal space, as librosa's tonnetz.
+
+    A frame holds a sine and a cosine on the circles of fifths, minor thirds and major thirds.
+    """
+
+    yields = "frames"
+
+    tuning: float | None = Field(
+        None,
+        ge=-0.5,
+        le=0.5,
+        description="Thirds of a semitone off A440; null estimates it for each clip.",
+    )
+
+    def extract(self, audio: Array, **unused: Any) -> Array:
+        tuning = self.tuning
+        if tuning is None:
+            magnitudes = map(np.sqrt, power_blocks(audio, hop=SIZE // 4))
+            tuning = estimate_tuning(magnitudes, _BINS_PER_OCTAVE)
+        blocks = _transform(tuning).power_blocks(audio)
+        sums = np.vstack([np.sqrt(power).T @ _PLACES for power in blocks])
+        return sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(np.float32).tiny)
+
+
+@lru_cache(maxsize=128)
+def _transform(tuning: float) -> ConstantQ:
+    return ConstantQ(C1 * 2 ** (tuning / _BINS_PER_OCTAVE), _OCTAVES, _BINS_PER_OCTAVE)
+
+
+def _places() -> Array:
+    """For each constant-Q bin, a 1 that sums the weights, then where its nearest note lies."""
+    notes = np.round(np.arange(_OCTAVES * _BINS_PER_OCTAVE) / _BINS_PER_CLASS)
+    axes = [radius * wave(angle * notes) for radius, angle in _CIRCLES for wave in (np.sin, np.cos)]
+    return np.stack([np.ones_like(notes), *axes], axis=1, dtype=np.float32)
+
+
+_PLACES = _places()
