@@ -8,6 +8,7 @@ with few speakers or a rare class, so this one differs from it in three ways:
 - Each class gains a fraction of a right and of a wrong clip, as under Jeffreys' prior, so a class
   without errors is not taken for certain.
 - Draws are stretched as Student's t stretches the normal, by the effective number of speakers.
+  This is done on the arcsine scale, on which a proportion's variance does not depend on its size.
 
 benchmarks/interval_coverage.py measures the result.
 """
@@ -60,9 +61,10 @@ class Bootstrap:
 
         rng = np.random.default_rng(seed)
         self._weights = rng.standard_exponential((DRAWS, len(counts)), dtype=np.float32)
-        # A class with one speaker shows nothing of how speakers differ, so its prior weighs as one.
+        # Unseen errors may come singly or fill a speaker, so the prior's size lies between the two.
+        # A class with one speaker shows nothing of how speakers differ, and gets the larger.
         prior = np.where(in_class > 1, 0.5 / len(in_class), 0.5)
-        size = np.where(in_class > 1, 1.0, self._clips)
+        size = np.where(in_class > 1, np.sqrt(self._clips / in_class), self._clips)
         self._right, wrong = size * rng.gamma(prior, size=(2, DRAWS, len(in_class)))
         self._drawn_clips = self._weights @ counts.astype(np.float32) + self._right + wrong
 
@@ -91,20 +93,21 @@ class Bootstrap:
 
         Either class's mean placement is the AUC, and to first order their errors add (DeLong).
         """
-        value, draws = self._draw(placements)
-        return Estimate(value, *_interval(value, 2 * draws - value, 0.0))
+        value, draws = self._draw(placements, gain=2.0)
+        return Estimate(value, *_interval(value, draws, 0.0))
 
     def _totals(self, values: Array) -> Array:
         return np.bincount(self._cells, values, np.prod(self._shape)).reshape(self._shape)
 
-    def _draw(self, values: Array) -> tuple[float, Array]:
+    def _draw(self, values: Array, gain: float = 1.0) -> tuple[float, Array]:
         """The mean over classes of the mean of ``values``, which lie in [0, 1], and its draws."""
         totals = self._totals(values)
         means = (self._weights @ totals.astype(np.float32) + self._right) / self._drawn_clips
         centres = means.mean(axis=0)
-        deviations = (means - centres) @ self._unbias / len(centres)
-        value = float(np.mean(totals.sum(axis=0) / self._clips))
-        return value, centres.mean() + deviations * self._student
+        deviations = gain * self._student * ((means - centres) @ self._unbias) / len(centres)
+        angle = np.arcsin(np.sqrt(centres.mean()))
+        angles = np.clip(angle + deviations / np.sin(2 * angle), 0.0, np.pi / 2)
+        return float(np.mean(totals.sum(axis=0) / self._clips)), np.sin(angles) ** 2
 
 
 def holm(p_values: list[float]) -> Array:

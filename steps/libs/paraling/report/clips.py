@@ -19,6 +19,7 @@ class Clips:
 
     Attributes:
         labels: Indices into the outcome's classes.
+        present: The classes that have a clip.
         speakers: Numbers that tell nothing of the speakers' names.
     """
 
@@ -31,6 +32,7 @@ class Clips:
         self.ids = [u.id for u in self.utterances]
         numbers = {name: number for number, name in enumerate(outcome.classes)}
         self.labels = np.array([numbers[str(u.label)] for u in self.utterances], dtype=np.int64)
+        self.present: list[int] = np.unique(self.labels).tolist()
         self.speakers = encode([u.speaker for u in self.utterances])
         self.seed = outcome.seed
 

@@ -3,12 +3,16 @@
 import csv
 import io
 import re
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from paraling.report.bootstrap import Difference, Estimate
+from paraling.report.bootstrap import Difference, Estimate, holm
 
+STAR = (
+    "* marks a p-value that stays under 0.05 after Holm's correction for the tests in its column."
+)
+
+FORMS = ("text", "markdown", "latex")
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -49,7 +53,7 @@ class Table:
         lines = [f"| {' | '.join(row)} |" for row in rows]
         return "\n".join([f"## {markdown(self.title)}", "", *lines])
 
-    def latex(self, notes: Sequence[str] = ()) -> str:
+    def latex(self) -> str:
         """A longtable, since sixty systems overflow a page."""
         header, *rows = (" & ".join(map(latex, row)) + r" \\" for row in [self.header, *self.rows])
         return "\n".join(
@@ -58,9 +62,29 @@ class Table:
                 rf"\caption{{{latex(self.title)}}} \\",
                 *(r"\toprule", header, r"\midrule", r"\endhead", *rows, r"\bottomrule"),
                 r"\end{longtable}",
-                *(rf"\noindent{{\footnotesize {latex(note)}\par}}" for note in notes),
             ]
         )
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Sentences that go under a table."""
+
+    sentences: list[str]
+
+    def text(self) -> str:
+        return "\n".join(f"- {one_line(sentence)}" for sentence in self.sentences)
+
+    def markdown(self) -> str:
+        return "\n".join(f"- {markdown(sentence)}" for sentence in self.sentences)
+
+    def latex(self) -> str:
+        return "\n".join(rf"\noindent{{\footnotesize {latex(s)}\par}}" for s in self.sentences)
+
+
+def render(blocks: Iterable[Table | Notes], form: str) -> str:
+    """Blocks in one of ``FORMS``."""
+    return "\n\n".join(getattr(block, form)() for block in blocks)
 
 
 def tsv(rows: Iterable[Sequence[object]]) -> str:
@@ -85,11 +109,6 @@ def latex(text: str) -> str:
     return one_line(text).translate(_LATEX)
 
 
-def bullets(notes: Iterable[str]) -> str:
-    """Notes for the terminal."""
-    return "\n".join(textwrap.fill(f"- {one_line(n)}", 100, subsequent_indent="  ") for n in notes)
-
-
 def percent(fraction: float) -> str:
     return f"{100 * fraction:.1f}"
 
@@ -103,5 +122,10 @@ def with_interval(estimate: Estimate) -> str:
     return f"{value} [{low}, {high}]".replace("-", "−")
 
 
-def p_value(p: float) -> str:
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
+def paired_cells(differences: Mapping[str, Difference]) -> dict[str, list[str]]:
+    """The gain and the p-value of each of a family of tests, starred as ``STAR`` explains."""
+    corrected = holm([d.p for d in differences.values()])
+    return {
+        name: [with_interval(d), ("<0.001" if d.p < 0.001 else f"{d.p:.3f}") + "*" * bool(p < 0.05)]
+        for (name, d), p in zip(differences.items(), corrected, strict=True)
+    }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from paraling.report.bootstrap import FEWEST_IN_CLASS, FEWEST_SPEAKERS
-from paraling.report.markup import percent
+from paraling.report.markup import Notes, percent
 from paraling.report.results import Results
 
 SYNTHETIC = "The corpus is SYNTHETIC. These figures say nothing about real recordings."
@@ -30,8 +30,7 @@ def warnings(results: Results) -> Iterator[str]:
         yield BY_CLIP
     splits = {split: s.clips for scored in results.scored.values() for split, s in scored.items()}
     for split, clips in splits.items():
-        present = set(clips.labels.tolist())
-        if missing := [f"'{c}'" for k, c in enumerate(outcome.classes) if k not in present]:
+        if missing := [f"'{c}'" for k, c in enumerate(outcome.classes) if k not in clips.present]:
             yield (
                 f"The {split} split has no clip of {', '.join(missing)}, "
                 "so its UAR is over the classes present."
@@ -68,5 +67,5 @@ def remarks(results: Results) -> Iterator[str]:
     yield from outcome.notes
 
 
-def all_notes(results: Results) -> list[str]:
-    return [*warnings(results), *remarks(results)]
+def all_notes(results: Results) -> Notes:
+    return Notes([*warnings(results), *remarks(results)])

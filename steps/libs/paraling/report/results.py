@@ -43,6 +43,11 @@ class Scored:
         cells = self.clips.labels * classes + self.decisions
         return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
+    @cached_property
+    def shares(self) -> Array:
+        """The confusion as shares of each true class, whose diagonal is the recalls."""
+        return self.confusion / np.maximum(self.confusion.sum(axis=1, keepdims=True), 1)
+
 
 class Results:
     """An outcome, scored.
@@ -70,6 +75,7 @@ class Results:
         self.clips = self.final[outcome.systems[0].name].clips
         crossfit = {system.name: self._uar(system.crossfit) for system in outcome.systems}
         self.crossfit = dict(sorted(crossfit.items(), key=lambda item: -round(item[1], 12)))
+        self.ranks = {name: rank for rank, name in enumerate(self.crossfit, 1)}
         self.top = next(iter(self.crossfit))
         self.shortcuts = shortcuts.check(outcome, self.split, self.clips)
 
@@ -79,8 +85,12 @@ class Results:
         return [name for name in dict.fromkeys([self.top, BASELINE]) if name in self.final]
 
     @property
+    def corpus_name(self) -> str:
+        return self.outcome.corpus.name + " (SYNTHETIC)" * self.outcome.corpus.synthetic
+
+    @property
     def chance(self) -> float:
-        return 1 / len(np.unique(self.clips.labels))
+        return 1 / len(self.clips.present)
 
     @property
     def is_challenge(self) -> bool:
@@ -109,7 +119,7 @@ class Results:
     @cached_property
     def trials(self) -> dict[str, Trials]:
         """By 'clip' and, if speakers are known, by 'speaker'. Empty but for two classes."""
-        if len(self.outcome.classes) != 2 or len(np.unique(self.clips.labels)) != 2:
+        if len(self.outcome.classes) != 2 or len(self.clips.present) != 2:
             return {}
         units = ["clip", "speaker"] if self.outcome.corpus.speakers_known else ["clip"]
         positive = self.outcome.classes.index(self.positive)

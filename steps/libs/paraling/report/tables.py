@@ -2,24 +2,21 @@
 
 from dataclasses import astuple
 
-from paraling.report.bootstrap import Estimate
-from paraling.report.markup import Table, percent, tsv, with_interval
+from paraling.report.bootstrap import Bootstrap, Estimate
+from paraling.report.markup import Table, paired_cells, percent, tsv, with_interval
 from paraling.report.results import Results
-
-
-def corpus_name(results: Results) -> str:
-    corpus = results.outcome.corpus
-    return f"{corpus.name} (SYNTHETIC)" if corpus.synthetic else corpus.name
 
 
 def systems(results: Results, with_papers: bool) -> Table:
     """A line for each system, in the conf's order, which is the papers'."""
-    ranks = {name: rank for rank, name in enumerate(results.crossfit, 1)}
     paper = "Paper dev / test" + ("" if results.is_challenge else " (measured on other data)")
     rows = []
     for system in results.outcome.systems:
         scored = results.scored[system.name]
-        row = {"System": system.name + " †" * system.tuned_on_dev, "Rank": str(ranks[system.name])}
+        row = {
+            "System": system.name + " †" * system.tuned_on_dev,
+            "Rank": str(results.ranks[system.name]),
+        }
         for split in dict.fromkeys(["dev", results.split]):
             uar = scored[split].uar
             shown = with_interval(uar) if split == results.split else percent(uar.value)
@@ -33,23 +30,48 @@ def systems(results: Results, with_papers: bool) -> Table:
         rows.append(row)
     header = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key == paper)
     cells = [[row.get(key, "") for key in header] for row in rows]
-    return Table(f"Systems on {corpus_name(results)}", header, cells)
+    return Table(f"Systems on {results.corpus_name}", header, cells)
 
 
 def shortcuts(results: Results) -> Table:
     rows = [[name, with_interval(uar)] for name, uar in results.shortcuts.items()]
     return Table(
-        f"Shortcuts on {corpus_name(results)}, where chance is {percent(results.chance)}",
+        f"Shortcuts on {results.corpus_name}, where chance is {percent(results.chance)}",
         ["From this alone", f"{results.split.title()} UAR"],
         rows,
     )
+
+
+def paired(results: Results) -> list[Table]:
+    """A table for each reference, of every other system's gain over it."""
+    return [
+        Table(
+            f"Paired tests against {reference} on {results.corpus_name}, {results.split}",
+            ["System", "Gain in UAR", "p"],
+            [[name, *cells] for name, cells in paired_cells(differences).items()],
+        )
+        for reference, differences in results.differences.items()
+        if differences
+    ]
+
+
+def recalls(results: Results) -> Table:
+    """A line for each class, and a column for each reference."""
+    clips, rows = results.clips, []
+    for label in clips.present:
+        kept = clips.labels == label
+        bootstrap = Bootstrap(clips.labels[kept], clips.speakers[kept], clips.seed)
+        figures = (bootstrap.recall(results.final[name].hits[kept]) for name in results.references)
+        rows.append([results.outcome.classes[label], str(kept.sum()), *map(with_interval, figures)])
+    title = f"Recall by class on {results.corpus_name}, {results.split}"
+    return Table(title, ["Class", "Clips", *results.references], rows)
 
 
 def detection(results: Results) -> list[Table]:
     """For two classes, a table by clip and one by speaker."""
     return [
         Table(
-            f"Detection of '{results.positive}' by {unit} on {corpus_name(results)}, {results.split}",
+            f"Detection of '{results.positive}' by {unit} on {results.corpus_name}, {results.split}",
             ["System", "Sensitivity", "Specificity", "AUC"],
             [
                 [name, *map(with_interval, (d.sensitivity, d.specificity, d.auc))]
@@ -64,7 +86,6 @@ def results_tsv(results: Results) -> str:
     header = (
         "system split n uar acc uar_low uar_high speakers tuned_on_split rank published synthetic"
     )
-    ranks = {name: rank for rank, name in enumerate(results.crossfit, 1)}
     rows = []
     for system in results.outcome.systems:
         for split, scored in results.scored[system.name].items():
@@ -76,7 +97,7 @@ def results_tsv(results: Results) -> str:
                     *(uar, f"{100 * scored.hits.mean():.2f}", low, high),
                     scored.clips.speakers.max() + 1 if known else "",
                     int(system.tuned_on_dev and split == "dev"),
-                    ranks[system.name],
+                    results.ranks[system.name],
                     system.published.get(split, "") if results.is_challenge else "",
                     int(results.outcome.corpus.synthetic),
                 ]

@@ -1,0 +1,86 @@
+"""What an experiment keeps of its decisions, so that it can be compared with others."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from paraling.errors import UserError
+from paraling.io.files import digest, write_text
+from paraling.report.results import Results
+
+FILE = "decisions.json"
+
+
+@dataclass(frozen=True)
+class Split:
+    """The scored clips of one split.
+
+    Attributes:
+        keys: Fingerprints of their audio, which match whatever the files are called.
+        hits: For each system, a '1' or '0' a clip: whether it was classed rightly.
+    """
+
+    keys: list[str]
+    labels: list[str]
+    speakers: list[int]
+    hits: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Record:
+    """An experiment's splits, and fingerprints of its labelled audio and of its partitions."""
+
+    corpus_name: str
+    corpus: str
+    partitions: str
+    speakers_known: bool
+    synthetic: bool
+    seed: int
+    splits: dict[str, Split]
+
+    @classmethod
+    def of(cls, results: Results) -> Self:
+        outcome, corpus = results.outcome, results.outcome.corpus
+        audio = {u.id: u.digest for u in corpus.utterances}
+        parts = [[sorted(audio[id] for id in ids) for ids in p] for p in outcome.partitions]
+        return cls(
+            corpus_name=results.corpus_name,
+            corpus=digest(sorted((u.digest, u.label or "") for u in corpus.utterances)),
+            partitions=digest(sorted(parts)),
+            speakers_known=corpus.speakers_known,
+            synthetic=corpus.synthetic,
+            seed=outcome.seed,
+            splits={split: _split(results, split) for split in ("dev", results.split)},
+        )
+
+    @classmethod
+    def load(cls, exp: Path) -> Self:
+        try:
+            fields = json.loads((exp / FILE).read_bytes())
+            splits = {name: Split(**split) for name, split in fields["splits"].items()}
+            return cls(**fields | {"splits": splits})
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise UserError(
+                f"{exp} has no readable {FILE}. Name an experiment's folder, such as exp/default, "
+                "and run its recipe through stage 8."
+            ) from error
+
+    def save(self, exp: Path) -> None:
+        write_text(exp / FILE, json.dumps(self, default=vars))
+
+
+def _split(results: Results, split: str) -> Split:
+    clips = results.scored[results.top][split].clips
+    # The same audio may stand twice in a split.
+    seen: Counter[str] = Counter()
+    keys = []
+    for utterance in clips.utterances:
+        keys.append(f"{utterance.digest}-{seen[utterance.digest]}")
+        seen[utterance.digest] += 1
+    hits = {
+        name: (scored[split].hits.astype("u1") + ord("0")).tobytes().decode()
+        for name, scored in results.scored.items()
+    }
+    return Split(keys, [str(u.label) for u in clips.utterances], clips.speakers.tolist(), hits)
