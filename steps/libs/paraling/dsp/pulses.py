@@ -1,0 +1,224 @@
+"""Glottal pulses, and the jitter and shimmer between them, as Praat's manual defines them."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from paraling.arrays import Array
+from paraling.dsp.grid import HOP, RATE, WINDOW
+from paraling.dsp.stretches import stretches
+
+SHORTEST_PERIOD, LONGEST_PERIOD = 0.0001, 0.02  # seconds
+PERIOD_RATIO, AMPLITUDE_RATIO = 1.3, 1.6  # the most by which neighbours may differ
+
+_SIMD = {"reassoc", "contract"}
+
+
+def jitter_and_shimmer(audio: Array, f0: Array, spans: Array) -> Array:
+    """Praat's ppq5 and apq5, as shares, in each span of frames: (spans, 2) from (spans, 2).
+
+    ``f0`` is in Hz on the shared grid, and a span is a first frame and the one after the last.
+    Jitter needs five regular periods in a row and shimmer six; without them the value is NaN.
+    """
+    signal = audio - np.float32(audio.mean(dtype=np.float64))
+    pulses = glottal_pulses(signal, f0)
+    bounds = np.searchsorted(pulses, (spans - 0.5) * HOP + WINDOW / 2)
+    return _perturbation(signal, pulses, bounds, SHORTEST_PERIOD * RATE, LONGEST_PERIOD * RATE)
+
+
+def glottal_pulses(signal: Array, f0: Array) -> Array:
+    """The same point of each voiced period, in fractional samples, in a signal without offset.
+
+    In each voiced stretch, the first is the largest swing near the middle. From there each period
+    is matched to the next by cross-correlation, in both directions.
+    """
+    peak = float(max(signal.max(), -signal.min()))
+    return _follow(signal, peak, f0 / np.float64(RATE), stretches(f0 > 0), HOP, WINDOW / 2)
+
+
+@njit(cache=True)
+def _follow(signal: Array, peak: float, f0: Array, voiced: Array, hop: int, centre: float) -> Array:
+    """Pulses in order. ``f0`` is in cycles a sample, and frame t lies at centre + t·hop."""
+    # A step is at least half a period, and a stretch adds its seed and a pulse past each end.
+    pulses = np.empty(int(2 * hop * f0.max() * np.sum(f0 > 0)) + 4 * len(voiced))
+    count = 0
+    for first, last in voiced:
+        contour, origin = f0[first:last], centre + first * hop
+        start, end = origin - hop / 2, origin + (last - first - 0.5) * hop
+        middle = (start + end) / 2
+        seed = _largest_swing(signal, middle, _period(contour, (middle - origin) / hop))
+        taken, opening = pulses[count - 1] if count else -math.inf, count
+        for direction in (-1, 1):
+            at = seed
+            while start <= at <= end:
+                period = _period(contour, (at - origin) / hop)
+                at, likeness, level = _next_pulse(signal, at, period, direction)
+                if start <= at <= end:
+                    clear = likeness > 0.3 and level > 0.01 * peak
+                else:
+                    clear = likeness > 0.7 and level > 0.0233 * peak
+                if clear and at - taken > 0.8 * period:
+                    pulses[count] = at
+                    count += 1
+            if direction < 0:
+                for k in range((count - opening) // 2):
+                    left, right = opening + k, count - 1 - k
+                    pulses[left], pulses[right] = pulses[right], pulses[left]
+                if seed > taken:
+                    pulses[count] = seed
+                    count += 1
+    return pulses[:count]
+
+
+@njit(cache=True)
+def _period(contour: Array, frame: float) -> float:
+    """The period in samples at a fractional frame, by linear interpolation of F0."""
+    frame = min(max(frame, 0.0), len(contour) - 1)
+    left = int(frame)
+    right = min(left + 1, len(contour) - 1)
+    return 1 / (contour[left] + (frame - left) * (contour[right] - contour[left]))
+
+
+@njit(cache=True)
+def _vertex(before: float, top: float, after: float) -> tuple[float, float]:
+    """The offset and height of the parabola through three values, if the middle one is a peak."""
+    bend = 2 * top - before - after
+    if top < before or top < after or bend <= 0:
+        return 0.0, top
+    offset = (after - before) / (2 * bend)
+    return offset, top + offset * (after - before) / 4
+
+
+@njit(cache=True)
+def _largest_swing(signal: Array, middle: float, period: float) -> float:
+    """Where the signal is furthest from zero in the period around ``middle``."""
+    low = max(1, math.floor(middle - period / 2))
+    high = min(len(signal) - 2, math.ceil(middle + period / 2))
+    if low > high:
+        return middle
+    best = low
+    for n in range(low, high + 1):
+        if abs(signal[n]) > abs(signal[best]):
+            best = n
+    sign = math.copysign(1.0, float(signal[best]))
+    return best + _vertex(sign * signal[best - 1], sign * signal[best], sign * signal[best + 1])[0]
+
+
+@njit(cache=True, fastmath=_SIMD)
+def _next_pulse(
+    signal: Array, at: float, period: float, direction: int
+) -> tuple[float, float, float]:
+    """The point 0.8 to 1.25 periods away whose surroundings are most like those of ``at``.
+
+    Returns it, the correlation and the peak level there. With no match it moves one period.
+    """
+    low, high = round(at - period / 2), round(at + period / 2) + 1
+    near, far = at + (0.8 * direction - 0.5) * period, at + (1.25 * direction - 0.5) * period
+    shift, matched = direction * period, 0
+    before = top = highest = likeness = 0.0
+    for lag in range(math.floor(min(near, far)) - low, math.ceil(max(near, far)) - low + 1):
+        begin = max(low, 0, -lag)
+        size = min(high, len(signal), len(signal) - lag) - begin
+        here, there = signal[begin:], signal[begin + lag :]
+        product = own = other = np.float32(0)
+        for n in range(size):
+            product += here[n] * there[n]
+            own += here[n] * here[n]
+            other += there[n] * there[n]
+        norm = np.float64(own) * other
+        after = product / math.sqrt(norm) if norm > 0 else 0.0
+        if top >= before and top >= after and top > highest:
+            offset, likeness = _vertex(before, top, after)
+            highest, shift, matched = top, lag - 1 + offset, lag - 1
+        before, top = top, after
+    level = 0.0
+    for n in range(max(low + matched, 0), min(high + matched, len(signal))):
+        level = max(level, abs(signal[n]))
+    return at + shift, likeness, level
+
+
+@njit(cache=True)
+def _perturbation(
+    signal: Array, pulses: Array, bounds: Array, shortest: float, longest: float
+) -> Array:
+    """Jitter and shimmer of the pulses between each pair of bounds."""
+    out = np.empty((len(bounds), 2))
+    for span in range(len(bounds)):
+        inside = pulses[bounds[span, 0] : bounds[span, 1]]
+        out[span, 0] = _jitter(inside, shortest, longest)
+        out[span, 1] = _shimmer(signal, inside, shortest, longest)
+    return out
+
+
+@njit(cache=True)
+def _alike(one: float, other: float, ratio: float) -> bool:
+    return max(one, other) <= ratio * min(one, other)
+
+
+@njit(cache=True)
+def _deviation(values: Array, linked: Array, ratio: float) -> float:
+    """The mean distance of a value from the mean of the five around it.
+
+    Each of the five must be ``linked`` to the one before, and within ``ratio`` of it.
+    """
+    total, count, run = 0.0, 0, 0
+    for k in range(len(values)):
+        run = run + 1 if linked[k] and _alike(values[k - 1], values[k], ratio) else 1
+        if run >= 5:
+            total += abs(values[k - 2] - values[k - 4 : k + 1].sum() / 5)
+            count += 1
+    return total / count if count else math.nan
+
+
+@njit(cache=True)
+def _jitter(pulses: Array, shortest: float, longest: float) -> float:
+    """The five-point period perturbation quotient."""
+    size = max(len(pulses) - 1, 0)
+    periods, linked, was_usable = np.empty(size), np.empty(size, np.bool_), False
+    for k in range(size):
+        periods[k] = pulses[k + 1] - pulses[k]
+        usable = shortest <= periods[k] <= longest
+        linked[k], was_usable = usable and was_usable, usable
+    total, count = 0.0, 0
+    for k in range(size):
+        # The mean period leaves out those that are like neither neighbour.
+        if shortest <= periods[k] <= longest and (
+            k in (0, size - 1)
+            or _alike(periods[k], periods[k - 1], PERIOD_RATIO)
+            or _alike(periods[k], periods[k + 1], PERIOD_RATIO)
+        ):
+            total += periods[k]
+            count += 1
+    return _deviation(periods, linked, PERIOD_RATIO) * count / total if count else math.nan
+
+
+@njit(cache=True)
+def _shimmer(signal: Array, pulses: Array, shortest: float, longest: float) -> float:
+    """The five-point amplitude perturbation quotient."""
+    amplitudes, linked = np.empty(len(pulses)), np.empty(len(pulses), np.bool_)
+    count, previous = 0, -math.inf
+    for k in range(1, len(pulses) - 1):
+        left, right = pulses[k] - pulses[k - 1], pulses[k + 1] - pulses[k]
+        in_range = shortest <= min(left, right) and max(left, right) <= longest
+        if in_range and _alike(left, right, PERIOD_RATIO):
+            amplitudes[count] = _amplitude(signal, pulses[k], 0.2 * left, 0.2 * right)
+            if amplitudes[count] > 0:
+                linked[count], previous = pulses[k] - previous <= longest, pulses[k]
+                count += 1
+    if count < 5:
+        return math.nan
+    deviation = _deviation(amplitudes[:count], linked, AMPLITUDE_RATIO)
+    # Praat's mean leaves out the last amplitude.
+    return deviation * (count - 1) / amplitudes[: count - 1].sum()
+
+
+@njit(cache=True)
+def _amplitude(signal: Array, at: float, left: float, right: float) -> float:
+    """The RMS under a Hann window that reaches ``left`` and ``right`` samples from a pulse."""
+    energy = weight = 0.0
+    for n in range(max(math.ceil(at - left), 0), min(math.floor(at + right) + 1, len(signal))):
+        window = 0.5 + 0.5 * math.cos(math.pi * (n - at) / (left if n < at else right))
+        energy += (signal[n] * window) ** 2
+        weight += window**2
+    return math.sqrt(energy / weight) if weight else 0.0

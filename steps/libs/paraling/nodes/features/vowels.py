@@ -1,0 +1,32 @@
+"""The vowels over which voice quality and prosody are measured (Aholab, sections 4.2 and 4.3)."""
+
+import logging
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from paraling.arrays import Array
+from paraling.dsp.vowels import detect
+from paraling.nodes.base import Feature
+
+log = logging.getLogger(__name__)
+
+
+class Vowels(Feature):
+    """1 in the frames of a vowel and 0 elsewhere, from audio and its pitch.
+
+    An acoustic detector stands in for the paper's phone recogniser. Every vowel frame is voiced.
+    """
+
+    takes = ("audio", "frames")
+    yields = "frames"
+
+    threshold: float = Field(0.5, gt=0, lt=1, description="Probability that a vowel must pass.")
+    min_frames: int = Field(3, ge=1, le=100, description="Frames in the shortest vowel.")
+
+    def extract(self, audio: Array, pitch: Array, **unused: Any) -> Array:
+        vowel = detect(audio, pitch, self.threshold, self.min_frames)
+        if not vowel.any():
+            log.info("no vowel")
+        return vowel.astype(np.float32)[:, None]
