@@ -1,0 +1,102 @@
+"""The cells of a TSV, CSV or spreadsheet, as text."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from paraling.errors import UserError
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".tsv", ".csv", ".txt", *WORKBOOKS)
+MAX_BYTES = 1 << 27
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows that are not blank, each with the number that an editor shows for it.
+
+    Attributes:
+        delimiter: Empty for a sheet of a workbook.
+        fault: Why the rows stop before the end of the file, if they do.
+    """
+
+    title: str
+    rows: list[tuple[int, list[str]]]
+    delimiter: str = ""
+    fault: str = ""
+
+
+def read(path: Path) -> Iterator[Sheet]:
+    """Each way to read a file: a workbook's sheets, or text under each delimiter in turn.
+
+    The caller knows what header it wants, and so which of them is the table.
+    """
+    if path.suffix.lower() in WORKBOOKS:
+        yield from _workbook(path)
+        return
+    text = read_text(path)
+    for delimiter in "\t,;":
+        sheet = _delimited(path, text, delimiter, csv.QUOTE_MINIMAL)
+        if sheet.fault and delimiter == "\t":  # Spreadsheets quote TSV cells, and scripts do not.
+            sheet = _delimited(path, text, delimiter, csv.QUOTE_NONE)
+        yield sheet
+
+
+def read_text(path: Path) -> str:
+    """A file in one of the encodings in which spreadsheets save text."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(_bytes(path), cp_isolation=encodings, threshold=100).best()
+    if match is None or "\0" in str(match):
+        raise UserError(f"{path} is not a text table. Save it as CSV UTF-8, TSV or xlsx.")
+    return str(match)
+
+
+def _bytes(path: Path) -> bytes:
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over the limit for a table, {MAX_BYTES >> 20} MiB. Shorten it.")
+    return path.read_bytes()
+
+
+def _delimited(path: Path, text: str, delimiter: str, quoting: int) -> Sheet:
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        quoting=quoting,  # type: ignore[arg-type]
+        skipinitialspace=delimiter != "\t",
+        strict=True,  # Otherwise a stray quote swallows all later rows.
+    )
+    rows, number, fault = [], 1, ""
+    try:
+        for cells in reader:
+            if "".join(cells).strip():
+                rows.append((number, cells))
+            number = reader.line_num + 1
+    except csv.Error as error:
+        fault = f"{path}, row {number} cannot be read ({error}). Check its quotation marks."
+    return Sheet(str(path), rows, delimiter, fault)
+
+
+def _workbook(path: Path) -> Iterator[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(_bytes(path)))
+        grids = {
+            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise UserError(f"{path} is not a workbook ({error}). Save it again as xlsx.") from None
+    for name, grid in grids.items():
+        rows = [(number, [_text(cell) for cell in row]) for number, row in enumerate(grid, 1)]
+        title = f"{path}, sheet '{name}'" if len(grids) > 1 else str(path)
+        yield Sheet(title, [row for row in rows if "".join(row[1]).strip()])
+
+
+def _text(cell: object) -> str:
+    # A workbook stores the 7 that it shows as 7.0.
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
