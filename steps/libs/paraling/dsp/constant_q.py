@@ -16,8 +16,8 @@ from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.spectrum import excerpt
 
 _FRAME_RATE = RATE / HOP
-# A band reaches at least this many bins past its octave, where a Hann window is down by 88 dB.
-_MARGIN_BINS = 20
+# A band reaches at least this many bins past its octave, where a Hann window is down by 90 dB.
+_MARGIN_BINS = 25
 # Frames that share one FFT, and frames that share one product with the kernels.
 _STRETCH = 4096
 _BLOCK = 256
@@ -35,7 +35,7 @@ class ConstantQ:
         self._lowest, self._octaves = lowest, octaves
         self._reach = math.ceil(q / lowest / 2 * _FRAME_RATE)
         # The lowest band has 2 ** level samples a frame.
-        self._level = math.ceil(math.log2(lowest * (1 + 4 * _MARGIN_BINS / q) / _FRAME_RATE))
+        self._level = math.ceil(math.log2(lowest * (1 + 3 * _MARGIN_BINS / q) / _FRAME_RATE))
 
         rate = _FRAME_RATE * 2.0**self._level
         hertz = lowest * 2 ** (np.arange(bins_per_octave)[:, None] / bins_per_octave)
@@ -66,7 +66,9 @@ class ConstantQ:
         # A band narrower than the frame rate is sampled at every frame, with its taps spread out.
         hop, spread = 2 ** max(level, 0), 2 ** max(-level, 0)
         width = span * hop // spread
-        low = round(1.5 * self._lowest * 2**octave * span / _FRAME_RATE - width / 2)
+        # Bins are twice as wide at the top of the octave, so two thirds of the margin go there.
+        bottom = self._lowest * 2**octave * span / _FRAME_RATE
+        low = round(bottom - (width - bottom) / 3)
         band = np.zeros(span * hop, spectrum.dtype)
         band[:width] = spectrum.take(np.arange(low, low + width), mode="wrap") * 0.5 ** (octave / 2)
         samples = np.fft.ifft(np.roll(band, low)) * len(band)

@@ -9,8 +9,9 @@ from paraling.dsp.grid import HOP, WINDOW, num_frames
 from paraling.dsp.mel import mel_bank
 from paraling.dsp.spectrum import PowerSpectrum, frame_blocks
 
-_RADICES = (32, 16)
+_RADICES = (32, 4, 4)
 _BINS = 257
+_ONES = np.ones(WINDOW, np.float32)
 # Kaldi's samples are 16-bit integers, and its floor on energies is on that scale.
 _SCALE = 32768.0**2
 _FLOOR = np.finfo(np.float32).eps
@@ -30,7 +31,7 @@ def log_energies(audio: Array, filters: int, preemphasis: float) -> Array:
     spectrum, bank = _analysis(filters)
     blocks = []
     for frames in frame_blocks(audio, num_frames(len(audio)), WINDOW, HOP):
-        frames -= frames.mean(axis=0)
+        frames -= _ONES @ frames / WINDOW
         energy = np.einsum("nt,nt->t", frames, frames)
         frames[1:] -= preemphasis * frames[:-1]
         blocks.append(np.vstack([energy, bank @ spectrum(frames)]))

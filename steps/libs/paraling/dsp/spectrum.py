@@ -12,7 +12,7 @@ import numpy as np
 from paraling.arrays import Array
 
 # Samples in a block. It and the FFT's stages should stay in the processor's cache.
-_BLOCK = 98_304
+_BLOCK = 1 << 17
 
 # glibc hands freed memory back to the system, and faulting it in again costs more than the FFT.
 # Once it has seen a large array freed, it keeps twice that much (mallopt(3), M_MMAP_THRESHOLD).
@@ -70,9 +70,10 @@ class PowerSpectrum:
             finer = bins[:, None] + modulus * np.arange(radix)
             bins, modulus = finer.ravel(), modulus * radix
             turns = np.exp(-2j * np.pi / modulus * finer[..., None] * np.arange(radix))
+            # Bin by bin, a row gives the real part and the next the imaginary.
             stage = np.block([[turns.real, -turns.imag, turns.imag, turns.real]])
             self._stages.append(stage.reshape(-1, 2 * radix, 2 * radix).astype(np.float32))
-        self._order = np.unique(np.minimum(bins, size - bins), return_index=True)[1]
+        self._real_rows = 2 * np.unique(np.minimum(bins, size - bins), return_index=True)[1]
 
     def __call__(self, frames: Array) -> Array:
         """From frames (window, T) to powers (size / 2 + 1, T), from 0 Hz upwards."""
@@ -83,5 +84,7 @@ class PowerSpectrum:
         np.matmul(self._first, by_phase, out=values.swapaxes(0, 1))
         for stage in self._stages:
             values = stage @ values.reshape(*stage.shape[:2], -1)
-        values = values.reshape(-1, 2, width)
-        return np.einsum("kct,kct->kt", values, values).take(self._order, axis=0)
+        squares = np.square(values, out=values).reshape(-1, width)
+        power = squares.take(self._real_rows, axis=0)
+        power += squares.take(self._real_rows + 1, axis=0)
+        return power

@@ -16,7 +16,7 @@ HERTZ = np.arange(SIZE // 2 + 1) * (RATE / SIZE)
 
 @cache
 def _spectrum() -> PowerSpectrum:
-    return PowerSpectrum(np.hanning(SIZE + 1)[:-1], (32, 8, 8))
+    return PowerSpectrum(np.hanning(SIZE + 1)[:-1], (16, 8, 4, 4))
 
 
 def power_blocks(audio: Array, hop: int = HOP) -> Iterator[Array]:

@@ -33,7 +33,7 @@ class Cqcc(Feature):
 
     @model_validator(mode="after")
     def _enough_points(self) -> Self:
-        points = len(self._linear_axis())
+        points = len(_linear_axis(self))
         if self.cepstra > points:
             raise ValueError(f"these octaves and samples give at most {points} cepstra")
         return self
@@ -44,16 +44,17 @@ class Cqcc(Feature):
         blocks = [matrix @ np.log(power + floor) for power in transform.power_blocks(audio)]
         return with_deltas(np.hstack(blocks).T, self.deltas, self.delta_width)
 
-    def _linear_axis(self) -> Array:
-        """Evenly spaced frequencies from the first bin to the last, as fractional bin numbers."""
-        highest = 2 ** (self.octaves - 1 / self.bins_per_octave)
-        return self.bins_per_octave * np.log2(np.arange(1, highest, 1 / self.first_octave_samples))
+
+def _linear_axis(node: Cqcc) -> Array:
+    """Evenly spaced frequencies from the first bin to the last, as fractional bin numbers."""
+    highest = 2 ** (node.octaves - 1 / node.bins_per_octave)
+    return node.bins_per_octave * np.log2(np.arange(1, highest, 1 / node.first_octave_samples))
 
 
 @cache
 def _analysis(node: Cqcc) -> tuple[ConstantQ, Array]:
     """The transform, and linear interpolation followed by the DCT as one matrix (cepstra, bins)."""
-    axis, bins = node._linear_axis(), node.octaves * node.bins_per_octave
+    axis, bins = _linear_axis(node), node.octaves * node.bins_per_octave
     below, share = axis.astype(int), axis % 1
     matrix = [
         np.bincount(below, row * (1 - share), bins) + np.bincount(below + 1, row * share, bins)

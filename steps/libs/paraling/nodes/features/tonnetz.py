@@ -17,6 +17,8 @@ _BINS_PER_CLASS = 3
 _BINS_PER_OCTAVE = CLASSES * _BINS_PER_CLASS
 # The radius of each circle, and the angle that a semitone turns on it.
 _CIRCLES = ((1.0, 7 * np.pi / 6), (1.0, 3 * np.pi / 2), (0.5, 2 * np.pi / 3))
+# A frame this far below the loudest holds only rounding error, and is put at the origin.
+_SILENCE = 1e-5
 
 
 class Tonnetz(Feature):
@@ -41,7 +43,8 @@ class Tonnetz(Feature):
             tuning = estimate_tuning(magnitudes, _BINS_PER_OCTAVE)
         blocks = _transform(tuning).power_blocks(audio)
         sums = np.vstack([np.sqrt(power).T @ _PLACES for power in blocks])
-        return sums[:, 1:] / np.maximum(sums[:, :1], np.finfo(np.float32).tiny)
+        total = sums[:, :1]
+        return sums[:, 1:] / np.where(total > _SILENCE * total.max(), total, np.inf)
 
 
 @lru_cache(maxsize=128)
