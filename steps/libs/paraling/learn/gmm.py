@@ -48,7 +48,8 @@ class Gmm:
         children = len(self) + np.arange(count)
         rows = np.concatenate([np.arange(len(self)), parents])
         weights, means, variances = self.weights[rows], self.means[rows], self.variances[rows]
-        axes = variances[parents].argmax(axis=1)
+        # Standardised values start out equally wide, and the device's rounding must not choose.
+        axes = variances[parents].round(3).argmax(axis=1)
         widest = variances[parents, axes]
         for half, sign in ((parents, -1.0), (children, 1.0)):  # The moments of half a Gaussian.
             weights[half] /= 2

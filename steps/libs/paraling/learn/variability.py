@@ -33,11 +33,11 @@ def collect(clips: Sequence[Array], scaler: Scaler, ubm: Gmm, backend: Backend) 
     scorer, deviations = Scorer(ubm, backend), np.sqrt(ubm.variances)
     step = min(BLOCK_CLIPS, max(BLOCK_CELLS // ubm.means.size, 1))
     for start in range(0, len(clips), step):
-        batch = clips[start : start + step]
+        batch = range(start, min(start + step, len(clips)))
         counts = np.empty((len(batch), len(ubm)), dtype=np.float32)
         firsts = np.empty((len(batch), *ubm.means.shape), dtype=np.float32)
-        for row, clip in enumerate(batch):
-            sums, _ = scorer.statistics(backend.put(scaler(clip)), order=1)
+        for row, index in enumerate(batch):
+            sums, _ = scorer.statistics(backend.put(scaler(clips[index])), order=1)
             counts[row] = sums[:, 0]
             firsts[row] = (sums[:, 1:] - sums[:, :1] * ubm.means) / deviations
         yield counts, firsts.reshape(len(batch), -1)

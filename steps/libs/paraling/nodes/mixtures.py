@@ -21,7 +21,7 @@ class MixtureTrainer(Trainable):
         0.01, ge=1e-4, le=1.0, description="Least variance, as a share of that of all frames"
     )
     frames_per_component: int = Field(
-        20, ge=1, le=100_000, description="With fewer frames than this, the size is scaled down"
+        100, ge=1, le=100_000, description="With fewer frames than this, the size is scaled down"
     )
     max_frames: int = Field(
         500_000, ge=100, le=4_000_000, description="Most frames drawn at random for one mixture"

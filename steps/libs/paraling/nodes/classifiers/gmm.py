@@ -9,7 +9,7 @@ from paraling.arrays import Array, State
 from paraling.learn import backend, gmm
 from paraling.learn.frames import Scaler, sample, survey
 from paraling.nodes.classifier import Candidate, Classifier
-from paraling.nodes.examples import Examples, Rows
+from paraling.nodes.examples import Examples
 from paraling.nodes.mixtures import MOST_COMPONENTS, MixtureTrainer
 
 
@@ -37,7 +37,8 @@ class ClassGmms(Classifier, MixtureTrainer):
         on = backend.current()
         trained: list[tuple[gmm.Gmm, Array]] = []
         for own in members:
-            frames = sample(Rows(clips, own), lengths[own], scaler, self.max_frames, rng)
+            (own_clips,) = data.subset(own).inputs
+            frames = sample(own_clips, lengths[own], scaler, self.max_frames, rng)
             trained += gmm.train(frames, [size], self.iterations, self.variance_floor, on)
         mixtures, curves = zip(*trained, strict=True)
         yield scaler.state() | gmm.pack(mixtures) | {"curve": np.mean(curves, axis=0)}
