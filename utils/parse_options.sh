@@ -22,6 +22,12 @@ print(nearest(sys.argv[1], ["--" + name.replace("_", "-") for name in sys.argv[2
     "$1" $(compgen -v | grep '^[[:lower:]]') 2>/dev/null || echo "--help lists the valid ones."
 }
 
+# Found first, so that a text option does not become a switch when it is given "true".
+_switches=" "
+for _variable in $(compgen -v); do
+  case ${!_variable-} in true | false) _switches+="$_variable " ;; esac
+done
+
 while [[ ${1-} == -?* ]]; do
   _option=${1%%=*}
   case $_option in
@@ -42,7 +48,7 @@ while [[ ${1-} == -?* ]]; do
   _kind=text
   if [[ $(declare -p "$_variable") == "declare -a"* ]]; then
     _kind=list
-  elif [[ ${!_variable} == true || ${!_variable} == false ]]; then
+  elif [[ $_switches == *" $_variable "* ]]; then
     _kind=switch
   fi
 
@@ -67,5 +73,5 @@ while [[ ${1-} == -?* ]]; do
     printf -v "$_variable" %s "$_value"
   fi
 done
-unset _option _variable _kind _value
+unset _switches _option _variable _kind _value
 unset -f _options_refuse _options_names _options_nearest

@@ -76,9 +76,11 @@ def logged_status(log: Path) -> int | None:
 
 
 def end_log(log: Path, reason: str) -> None:
-    """Add what only the launcher knows of a job's end."""
-    with log.open("a", encoding="utf-8") as stream:
-        stream.write(f"# Ended at {time.ctime()}: {reason}\n")
+    """Add why a job ended, unless its log says so already."""
+    status = logged_status(log)
+    if status is None or describe(status) != reason:
+        with log.open("a", encoding="utf-8") as stream:
+            stream.write(f"# Ended at {time.ctime()}: {reason}\n")
 
 
 def describe(status: int) -> str:

@@ -24,7 +24,7 @@ def main(usage: str | None, run: Callable[[Request], Endings]) -> None:
         return
     request = parse(sys.argv[1:])
     try:
-        _catch_signals()
+        _on_signals(_interrupt)
         failures = _supervise(request, run(request))
     except _Interrupted as interruption:
         # A calling shell stops its own script only if the child died of the signal.
@@ -45,12 +45,13 @@ def _supervise(request: Request, endings: Endings) -> dict[int, str]:
     unfinished = set(request.jobs)
     failures: dict[int, str] = {}
     try:
-        with contextlib.closing(endings):
-            for batch in endings:
-                unfinished -= {number for number, reason in batch.items() if not reason}
-                if failures := {number: reason for number, reason in batch.items() if reason}:
-                    break
+        for batch in endings:
+            unfinished -= {number for number, reason in batch.items() if not reason}
+            if failures := {number: reason for number, reason in batch.items() if reason}:
+                break
     finally:
+        _on_signals(_carry_on)
+        endings.close()
         for number in unfinished:
             # A full disk must not hide the failure that it caused.
             with contextlib.suppress(OSError):
@@ -58,15 +59,17 @@ def _supervise(request: Request, endings: Endings) -> dict[int, str]:
     return failures
 
 
-def _catch_signals() -> None:
-    # Under nohup, SIGHUP is ignored and must stay so.
-    stopping = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    caught = [number for number in stopping if signal.getsignal(number) != signal.SIG_IGN]
+def _on_signals(handler: Callable[[int, object], None]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # Under nohup, SIGHUP is ignored and must stay so.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, handler)
 
-    def interrupt(received: int, _: object) -> None:
-        for number in caught:
-            signal.signal(number, lambda *_: None)  # Let the clean-up finish.
-        raise _Interrupted(received)
 
-    for number in caught:
-        signal.signal(number, interrupt)
+def _interrupt(number: int, _frame: object) -> None:
+    _on_signals(_carry_on)
+    raise _Interrupted(number)
+
+
+def _carry_on(_number: int, _frame: object) -> None:
+    """Once the jobs are being stopped, another signal must not cut that short."""

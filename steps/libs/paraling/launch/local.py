@@ -1,8 +1,6 @@
 """Jobs as processes of this machine."""
 
-import contextlib
 import os
-import signal
 import subprocess
 import time
 
@@ -12,7 +10,6 @@ from paraling.launch.launcher import Endings
 from paraling.launch.request import STANDARD_OPTIONS, Request
 
 _POLL_SECONDS = 0.01
-_SECONDS_TO_STOP = 2.0
 
 
 def run(request: Request) -> Endings:
@@ -20,7 +17,7 @@ def run(request: Request) -> Endings:
     request.allow_only(STANDARD_OPTIONS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     slots = max(1, (cores or 1) // request.threads)
-    return _run_in_slots(request, min(slots, int(request.options.get("max_jobs_run", slots))))
+    return _run_in_slots(request, min(slots, request.most_at_once))
 
 
 def _run_in_slots(request: Request, slots: int) -> Endings:
@@ -28,20 +25,13 @@ def _run_in_slots(request: Request, slots: int) -> Endings:
     waiting = list(reversed(request.jobs))
     running: dict[int, subprocess.Popen[bytes]] = {}
     with ProcessGroup() as group:
-        try:
-            while waiting or running:
-                while waiting and len(running) < slots:
-                    number = waiting.pop()
-                    running[number] = group.start([*command, str(number)])
-                time.sleep(_POLL_SECONDS)
-                ended = [number for number in running if running[number].poll() is not None]
-                yield {n: _failure(request, n, running.pop(n).returncode) for n in ended}
-        finally:
-            group.send(signal.SIGTERM)
-            deadline = time.monotonic() + _SECONDS_TO_STOP
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                for process in running.values():
-                    process.wait(deadline - time.monotonic())
+        while waiting or running:
+            while waiting and len(running) < slots:
+                number = waiting.pop()
+                running[number] = group.start([*command, str(number)])
+            time.sleep(_POLL_SECONDS)
+            ended = [number for number in running if running[number].poll() is not None]
+            yield {n: _failure(request, n, running.pop(n).returncode) for n in ended}
 
 
 def _failure(request: Request, number: int, status: int) -> str | None:

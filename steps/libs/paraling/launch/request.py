@@ -27,6 +27,10 @@ class Request(NamedTuple):
     def threads(self) -> int:
         return int(self.options.get("num_threads", 1))
 
+    @property
+    def most_at_once(self) -> int:
+        return int(self.options.get("max_jobs_run", len(self.jobs)))
+
     def around_variable(self, word: str) -> list[str]:
         """The pieces of ``word`` between which a job's number goes."""
         return word.split(self.variable) if self.variable else [word]
@@ -88,7 +92,12 @@ def _take_option(words: list[str]) -> tuple[str, str]:
         if not words:
             raise UserError(f"{given} needs a value.")
         value = words.pop(0)
-    name = given[2:].replace("-", "_")
+    return option(given[2:], value)
+
+
+def option(name: str, value: str) -> tuple[str, str]:
+    """An option's name as in a conf, and its value, checked if it is a count."""
+    name = name.replace("-", "_")
     if name in _LEAST and not (re.fullmatch("[0-9]{1,9}", value) and int(value) >= _LEAST[name]):
-        raise UserError(f"{given} needs a whole number of at least {_LEAST[name]}, not '{value}'.")
+        raise UserError(f"{flag(name)} needs a whole number from {_LEAST[name]}, not '{value}'.")
     return name, value
