@@ -5,7 +5,7 @@ A system classes a clip rightly if a normal margin is positive. Part of the marg
 speaker, so true UARs and AUCs have closed forms. Prints a Markdown table, in percent.
 
 Example:
-    benchmarks/interval_coverage.py --trials 2000
+    benchmarks/interval_coverage.py --trials 1000
 """
 
 from dataclasses import dataclass
@@ -49,6 +49,7 @@ DESIGNS = (
     Design("15 speakers who differ greatly", 15, 20, (0.8, 0.7), personal=0.6),
     Design("5 + 5 speakers with one class, 20 clips each", (5, 5), 20, (0.8, 0.7)),
     Design("6 + 24 speakers with one class, 20 clips each", (6, 24), 20, (0.7, 0.85)),
+    Design("8 + 22 speakers, mostly all right or all wrong", (8, 22), 10, (0.8, 0.9), personal=0.9),
     Design("8 + 100 speakers, 1 clip each", (8, 100), 1, (0.8, 0.85), spread=0.0),
     Design("47 + 210 speakers, 1 clip each", (47, 210), 1, (0.8, 0.88), spread=0.0),
     Design("100 + 900 speakers, 3 clips each", (100, 900), 3, (0.7, 0.8)),
@@ -124,7 +125,7 @@ def simulate(design: Design, trials: int) -> dict[str, float]:
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("--trials", type=int, default=2000, help="test sets of each design")
+    parser.add_argument("--trials", type=int, default=1000, help="test sets of each design")
     trials = parser.parse_args().trials
     columns = ["Plain bootstrap", "UAR", "Sensitivity", "AUC", "False findings", "Power"]
     rows = []

@@ -93,19 +93,19 @@ class Bootstrap:
 
         Either class's mean placement is the AUC, and to first order their errors add (DeLong).
         """
-        value, draws = self._draw(placements, gain=2.0)
+        value, draws = self._draw(2 * placements - placements.mean())
         return Estimate(value, *_interval(value, draws, 0.0))
 
     def _totals(self, values: Array) -> Array:
         return np.bincount(self._cells, values, np.prod(self._shape)).reshape(self._shape)
 
-    def _draw(self, values: Array, gain: float = 1.0) -> tuple[float, Array]:
-        """The mean over classes of the mean of ``values``, which lie in [0, 1], and its draws."""
+    def _draw(self, values: Array) -> tuple[float, Array]:
+        """The mean over classes of the mean of ``values``, a proportion, and its draws."""
         totals = self._totals(values)
         means = (self._weights @ totals.astype(np.float32) + self._right) / self._drawn_clips
         centres = means.mean(axis=0)
-        deviations = gain * self._student * ((means - centres) @ self._unbias) / len(centres)
-        angle = np.arcsin(np.sqrt(centres.mean()))
+        deviations = self._student * ((means - centres) @ self._unbias) / len(centres)
+        angle = np.arcsin(np.sqrt(np.clip(centres.mean(), 1e-9, 1 - 1e-9)))
         angles = np.clip(angle + deviations / np.sin(2 * angle), 0.0, np.pi / 2)
         return float(np.mean(totals.sum(axis=0) / self._clips)), np.sin(angles) ** 2
 

@@ -11,8 +11,8 @@ from paraling.arrays import Array
 from paraling.errors import UserError, nearest
 from paraling.report import notes
 from paraling.report.bootstrap import Bootstrap
+from paraling.report.decisions import Decisions, Split
 from paraling.report.markup import STAR, Notes, Table, paired_cells, with_interval
-from paraling.report.record import Record, Split
 
 Hits = dict[str, Array]
 """By system, whether each of the common clips was classed rightly."""
@@ -23,7 +23,7 @@ ABSENT = "–"
 def compare(exps: Sequence[Path], systems: Sequence[str] = ()) -> list[Table | Notes]:
     """Test every experiment against the first and, within each, ``systems`` against the first."""
     paths = dict(zip(_names(exps), exps, strict=True))
-    records = {name: Record.load(exp) for name, exp in paths.items()}
+    records = {name: Decisions.load(exp) for name, exp in paths.items()}
     split = "test" if all("test" in record.splits for record in records.values()) else "dev"
     splits = {name: record.splits[split] for name, record in records.items()}
     rows = _common_rows(splits, split)
@@ -142,7 +142,7 @@ def _shown(value: object) -> str:
 
 
 def _notes(
-    records: dict[str, Record], split: str, common: int, bootstrap: Bootstrap
+    records: dict[str, Decisions], split: str, common: int, bootstrap: Bootstrap
 ) -> Iterator[str]:
     (first_name, first), *others = records.items()
     if any(record.synthetic for record in records.values()):
@@ -151,17 +151,17 @@ def _notes(
         if record.corpus != first.corpus:
             yield f"{name} and {first_name} ran on DIFFERENT CORPORA, which may explain a gain."
         elif record.partitions != first.partitions:
-            yield f"{name} and {first_name} have DIFFERENT SPLITS OR FOLDS, which may explain a gain."
+            yield f"{name} and {first_name} have DIFFERENT FOLDS, which may explain a gain."
     for name, record in records.items():
         if (own := len(record.splits[split].keys)) > common:
-            yield f"Only {common} of the {own} {split} clips of {name} are common to all and scored."
+            yield f"Only {common} of the {own} {split} clips of {name} are common to all."
     if split == "dev":
-        yield "Test labels are hidden, so this is dev, which flatters systems that were tuned on it."
+        yield "Test labels are hidden, so this is dev, which flatters systems tuned on it."
     if not any(record.speakers_known for record in records.values()):
         yield notes.BY_CLIP
     if bootstrap.too_few:
         yield f"The {split} split {notes.TOO_FEW}"
     if others:
-        yield f"Gains are over {first_name}. Tests allow for chance in the speakers, not in training."
+        yield f"Gains are over {first_name}. Tests do not allow for chance in training."
     yield "Figures are in percent, with 95% intervals."
     yield STAR

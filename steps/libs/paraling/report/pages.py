@@ -1,5 +1,6 @@
 """The two web pages: a report that can be sent to anyone, and the errors to listen to."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,11 @@ import numpy as np
 from paraling.corpus.records import Utterance
 from paraling.report import markup, notes, tables
 from paraling.report.figures import MOST_CLASSES, Drawing
+from paraling.report.outcome import System
 from paraling.report.results import Results
 
 MOST_ERRORS = 40
+MOST_CHOICES = 5
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ def report(results: Results, drawings: dict[str, list[Drawing]]) -> str:
         results,
         drawings=drawings,
         systems={system.name: system for system in results.outcome.systems},
+        choices={system.name: _choices(system) for system in results.outcome.systems},
         axis_start=int(lowest * 10 - 0.1) / 10,
         paired={name: markup.paired_cells(d) for name, d in results.differences.items() if d},
         recalls=tables.recalls(results),
@@ -64,6 +68,15 @@ def errors(results: Results) -> str:
         url = None if clip.source.is_command else Path(clip.source.location).absolute().as_uri()
         worst.append(Error(clip, decision, beliefs[row], doubts[row], systems, url))
     return _render("errors.html", results, worst=worst, total=len(wrong))
+
+
+def _choices(system: System) -> list[tuple[str, int]]:
+    """What tuning picked most often, and in how many partitions."""
+    picks = (
+        ", ".join(f"{k} = {v if isinstance(v, str) else format(v, '.4g')}" for k, v in pick.items())
+        for pick in system.chosen
+    )
+    return Counter(filter(None, picks)).most_common(MOST_CHOICES)
 
 
 def _render(template: str, results: Results, **values: object) -> str:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from paraling.io.files import remove, write_text
 from paraling.report import figures, notes, pages, predictions, tables
+from paraling.report.decisions import Decisions
 from paraling.report.markup import STAR, Notes, Table, markdown, render
 from paraling.report.outcome import Outcome
-from paraling.report.record import Record
 from paraling.report.results import Results
 
 
@@ -26,7 +26,7 @@ def publish(outcome: Outcome, exp: Path) -> str:
     latex = render([systems, remarks, shortcuts, *details], "latex")
 
     predictions.write(outcome, exp)
-    Record.of(results).save(exp)
+    Decisions.of(results).save(exp)
     write_text(exp / "RESULTS.md", f"{title}\n\n{summary}\n")
     write_text(exp / "details.md", f"{title}\n\n{render([remarks, *details], 'markdown')}\n")
     write_text(exp / "results.tex", f"% Needs the packages booktabs and longtable.\n{latex}\n")

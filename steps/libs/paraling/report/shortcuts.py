@@ -11,7 +11,6 @@ from paraling.metrics import balanced_weights
 from paraling.report.bootstrap import Estimate
 from paraling.report.clips import Clips
 from paraling.report.outcome import Outcome
-from paraling.splits import encode
 
 KNOTS = 6
 MOST_CODES = 32
@@ -33,8 +32,9 @@ def check(outcome: Outcome, split: str, scored: Clips) -> dict[str, Estimate]:
         rows = [position[id] for id in (test if split == "test" else dev) if id in position]
         utterances = fit.utterances + [scored.utterances[row] for row in rows]
         for name, design in _designs(utterances, len(fit), outcome.shortcuts).items():
-            right = _classify(design, fit.labels) == scored.labels[rows]
-            hits.setdefault(name, np.zeros(len(scored), dtype=bool))[rows] = right
+            decisions = _classify(design, fit.labels, len(outcome.classes))
+            right = decisions[np.arange(len(rows)), scored.labels[rows]]
+            hits.setdefault(name, np.zeros(len(scored)))[rows] = right
     return {name: scored.bootstrap.recall(right) for name, right in hits.items()}
 
 
@@ -80,13 +80,14 @@ def _indicators(cells: list[str], fitted: int) -> Array:
     return np.eye(len(numbers) + 1)[[numbers.get(cell, -1) for cell in cells], :-1]
 
 
-def _classify(design: Array, labels: Array) -> Array:
-    """Fit on the first rows of ``design``, which have ``labels``, and decide on the rest."""
-    codes = encode(labels.tolist())
+def _classify(design: Array, labels: Array, classes: int) -> Array:
+    """Fit on the first rows of ``design``, which have ``labels``, and decide on the rest.
+
+    Decisions are (clips, classes). Tied classes share one, so a constant column scores chance.
+    """
     fit, rest = design[: len(labels)], design[len(labels) :]
-    weighted = fit.T * balanced_weights(codes) * len(codes)
+    weighted = fit.T * balanced_weights(labels) * len(labels)
     gram = weighted @ fit + RIDGE * np.eye(fit.shape[1])
-    weights = np.linalg.solve(gram, weighted @ np.eye(codes.max() + 1)[codes])
-    # Rounding makes an uninformative column tie exactly, and so score chance.
-    decisions = (rest @ weights).round(9).argmax(axis=1)
-    return labels[np.unique(codes, return_index=True)[1]][decisions]
+    scores = rest @ np.linalg.solve(gram, weighted @ np.eye(classes)[labels])
+    best = scores > scores.max(axis=1, keepdims=True) - 1e-9
+    return best / best.sum(axis=1, keepdims=True)

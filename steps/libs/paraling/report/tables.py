@@ -69,9 +69,10 @@ def recalls(results: Results) -> Table:
 
 def detection(results: Results) -> list[Table]:
     """For two classes, a table by clip and one by speaker."""
+    where = f"on {results.corpus_name}, {results.split}"
     return [
         Table(
-            f"Detection of '{results.positive}' by {unit} on {results.corpus_name}, {results.split}",
+            f"Detection of '{results.positive}' by {unit} {where}",
             ["System", "Sensitivity", "Specificity", "AUC"],
             [
                 [name, *map(with_interval, (d.sensitivity, d.specificity, d.auc))]

@@ -29,7 +29,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Record:
+class Decisions:
     """An experiment's splits, and fingerprints of its labelled audio and of its partitions."""
 
     corpus_name: str
