@@ -1,0 +1,160 @@
+"""F0 candidates by subharmonic summation (Hermes, 1988), from Gaussian windows of 60 ms."""
+
+import numba
+import numpy as np
+
+from paraling.arrays import Array
+from paraling.dsp.compare.samples import FULL_SCALE, LONG_WINDOW, whole_frames
+from paraling.dsp.grid import HOP, RATE
+from paraling.dsp.spectrum import PowerSpectrum, frame_blocks
+
+_CANDIDATES = 6
+_LOWEST, _HIGHEST = 52.0, 620.0
+_POINTS = 513
+
+_WINDOW = np.exp(-0.5 * (np.linspace(-1, 1, LONG_WINDOW) / 0.4) ** 2) / FULL_SCALE
+_SPECTRUM = PowerSpectrum(_WINDOW, (16, 8, 8))
+_POWER_WEIGHTS = (_WINDOW**2 / LONG_WINDOW).astype(np.float32)
+
+# Both axes are in octaves above 1 Hz. The bin at 0 Hz stands an octave below the next.
+_KNOTS = np.log2(np.linspace(0, RATE / 2, _POINTS).clip(min=RATE / 4 / (_POINTS - 1)))
+_GRID = np.linspace(np.log2(25), _KNOTS[-1], _POINTS)
+_PER_OCTAVE = _POINTS / (_GRID[-1] - _GRID[0])
+
+_SENSITIVITY = 0.5 + np.arctan(3 * ((np.arange(_POINTS) + 2) / _PER_OCTAVE - np.log2(1.3))) / np.pi
+_SHIFTS = (_PER_OCTAVE * np.log2(np.arange(1, 16))).astype(np.int64)
+_DECAYS = (0.85 ** np.arange(15)).astype(np.float32)
+
+
+def candidates(samples: Array) -> tuple[Array, Array, Array]:
+    """The candidates of each frame of int16 samples.
+
+    Returns:
+        Their frequencies in Hz and their voicing probabilities, each (frames, 6), with the best
+        first and zeros for those missing; and the RMS level of each windowed frame.
+    """
+    blocks = []
+    for block in frame_blocks(samples, whole_frames(samples, LONG_WINDOW), LONG_WINDOW, HOP):
+        frames = block.astype(np.float32)
+        peaks = _peaks_alone(np.sqrt(_SPECTRUM(frames)))
+        sums = _harmonic_sums(_on_octave_scale(peaks, _curvature(peaks)))
+        level = np.sqrt(_POWER_WEIGHTS @ np.square(frames, out=frames))
+        blocks.append((*_refined(sums, _highest_peaks(sums), sums.mean(axis=0)), level))
+    frequency, voicing, level = map(np.concatenate, zip(*blocks, strict=True))
+    return frequency, voicing, level
+
+
+def _peaks_alone(magnitude: Array) -> Array:
+    """Spectra (bins, frames), cleared between peaks beyond two bins from them, and smoothed."""
+    rises = magnitude[1:] > magnitude[:-1]
+    peak = np.ones(magnitude.shape, bool)
+    peak[1:] = rises
+    peak[:-1] &= ~rises
+    bins = np.arange(_POINTS, dtype=np.int16)[:, None]
+    first, from_top = peak.argmax(axis=0), peak[::-1].argmax(axis=0)
+    keep = peak | (bins < first.astype(np.int16)) | (bins[::-1] < from_top.astype(np.int16))
+    for distance in (1, 2):
+        keep[distance:] |= peak[:-distance]
+        keep[:-distance] |= peak[distance:]
+    magnitude *= keep
+    smooth = 2 * magnitude
+    smooth[1:] += magnitude[:-1]
+    smooth[:-1] += magnitude[1:]
+    smooth[-1] = 4 * magnitude[-1]
+    return smooth
+
+
+@numba.njit(cache=True)
+def _curvature(values: Array) -> Array:
+    """Second derivatives of the natural cubic spline through each column, by Thomas's algorithm."""
+    curvature = np.zeros(values.shape, np.float32)
+    carry = np.zeros(_POINTS, np.float32)
+    for k in range(1, _POINTS - 1):
+        left, right = _KNOTS[k] - _KNOTS[k - 1], _KNOTS[k + 1] - _KNOTS[k]
+        pivot = 2 * (left + right) - left * carry[k - 1]
+        carry[k] = right / pivot
+        above, below = np.float32(6 / right / pivot), np.float32(6 / left / pivot)
+        back = np.float32(left / pivot)
+        a, b, c = values[k - 1], values[k], values[k + 1]
+        before, here = curvature[k - 1], curvature[k]
+        for t in range(len(here)):
+            here[t] = above * (c[t] - b[t]) - below * (b[t] - a[t]) - back * before[t]
+    for k in range(_POINTS - 2, 0, -1):
+        here, after, share = curvature[k], curvature[k + 1], carry[k]
+        for t in range(len(here)):
+            here[t] -= share * after[t]
+    return curvature
+
+
+@numba.njit(cache=True)
+def _on_octave_scale(values: Array, curvature: Array) -> Array:
+    """The positive part of the splines on the even grid, weighted by the ear's sensitivity."""
+    octaves = np.empty(values.shape, np.float32)
+    k = 0
+    for point in range(_POINTS):
+        while _KNOTS[k + 1] < _GRID[point]:
+            k += 1
+        width = _KNOTS[k + 1] - _KNOTS[k]
+        b = np.float32((_GRID[point] - _KNOTS[k]) / width)
+        a = np.float32(1 - b)
+        c, d = np.float32((a**3 - a) * width**2 / 6), np.float32((b**3 - b) * width**2 / 6)
+        weight = np.float32(_SENSITIVITY[point])
+        y0, y1, z0, z1 = values[k], values[k + 1], curvature[k], curvature[k + 1]
+        row = octaves[point]
+        for t in range(len(row)):
+            row[t] = weight * max(a * y0[t] + b * y1[t] + c * z0[t] + d * z1[t], np.float32(0))
+    return octaves
+
+
+@numba.njit(cache=True)
+def _harmonic_sums(octaves: Array) -> Array:
+    """At each point, the sum over 15 harmonics, each of which counts less than the one before."""
+    sums = np.zeros(octaves.shape, np.float32)
+    for point in range(_POINTS):
+        row = sums[point]
+        for harmonic in range(len(_SHIFTS)):
+            if point + _SHIFTS[harmonic] < _POINTS:
+                source, decay = octaves[point + _SHIFTS[harmonic]], _DECAYS[harmonic]
+                for t in range(len(row)):
+                    row[t] += decay * source[t]
+    return sums
+
+
+@numba.njit(cache=True)
+def _highest_peaks(sums: Array) -> Array:
+    """The points (frames, 6) of each frame's highest peaks, highest first, or 0 for none."""
+    points = np.zeros((sums.shape[1], _CANDIDATES), np.int64)
+    heights = np.zeros((sums.shape[1], _CANDIDATES), np.float32)
+    for point in range(1, _POINTS - 1):
+        before, here, after = sums[point - 1], sums[point], sums[point + 1]
+        for t in range(len(here)):
+            if here[t] > max(before[t], after[t], heights[t, _CANDIDATES - 1]):
+                rank = _CANDIDATES - 1
+                while rank > 0 and here[t] > heights[t, rank - 1]:
+                    points[t, rank], heights[t, rank] = points[t, rank - 1], heights[t, rank - 1]
+                    rank -= 1
+                points[t, rank], heights[t, rank] = point, here[t]
+    return points
+
+
+@numba.njit(cache=True)
+def _refined(sums: Array, points: Array, means: Array) -> tuple[Array, Array]:
+    """Frequency and voicing at the top of a parabola through each peak that lies in range."""
+    frequency, voicing = np.zeros(points.shape), np.zeros(points.shape)
+    for t in range(len(points)):
+        count = best = 0
+        for point in points[t]:
+            if point == 0:
+                break
+            rise, fall = sums[point, t] - sums[point - 1, t], sums[point, t] - sums[point + 1, t]
+            offset = 0.5 * (rise - fall) / (rise + fall)
+            hertz = 2 ** (_GRID[point] + offset * (_GRID[1] - _GRID[0]))
+            if _LOWEST <= hertz <= _HIGHEST:
+                height = sums[point, t] + 0.25 * (rise - fall) * offset
+                frequency[t, count], voicing[t, count] = hertz, max(0, 1 - means[t] / height)
+                if voicing[t, count] > voicing[t, best]:
+                    best = count
+                count += 1
+        frequency[t, 0], frequency[t, best] = frequency[t, best], frequency[t, 0]
+        voicing[t, 0], voicing[t, best] = voicing[t, best], voicing[t, 0]
+    return frequency, voicing

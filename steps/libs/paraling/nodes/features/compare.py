@@ -1,0 +1,21 @@
+"""The ComParE 2016 functionals, the feature set of the challenge's baseline."""
+
+from typing import Any
+
+from paraling.arrays import Array
+from paraling.nodes.base import Feature
+
+
+class Compare(Feature):
+    """The 6373 ComParE 2016 functionals, in openSMILE's order.
+
+    ``paraling.dsp.compare.names.FEATURES`` names them.
+    """
+
+    yields = "vector"
+
+    def extract(self, audio: Array, **unused: Any) -> Array:
+        from paraling.dsp.compare.descriptors import contours
+        from paraling.dsp.compare.functionals import functionals
+
+        return functionals(contours(audio))

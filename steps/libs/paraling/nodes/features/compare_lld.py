@@ -1,0 +1,20 @@
+"""The ComParE 2016 low-level descriptors, from which bags of audio words are made."""
+
+from typing import Any
+
+from paraling.arrays import Array
+from paraling.nodes.base import Feature
+
+
+class CompareLld(Feature):
+    """The 65 ComParE 2016 descriptors and their deltas, every 10 ms, in openSMILE's order.
+
+    ``paraling.dsp.compare.names.DESCRIPTORS`` names them.
+    """
+
+    yields = "frames"
+
+    def extract(self, audio: Array, **unused: Any) -> Array:
+        from paraling.dsp.compare.descriptors import contours
+
+        return contours(audio).by_frame()
