@@ -114,7 +114,7 @@ def copies_apart(groups: Iterable[Sequence[Row]]) -> Iterator[str]:
 
 def _origins(rows: Sequence[Row]) -> str:
     """Where rows stand, with the name of their table said once."""
-    numbers = defaultdict(list)
+    numbers: dict[str, list[str]] = defaultdict(list)
     for row in rows:
         table, found, number = row.origin.rpartition(", row ")
         numbers[table if found else row.origin] += [f", row {number}"] if found else []

@@ -5,13 +5,13 @@ A clip's traits are the sum of its class's, its speaker's and its own, so the cl
 
 import logging
 import math
-import sys
 import wave
 from pathlib import Path
 
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.corpus import progress
 from paraling.corpus.package import CHALLENGES
 from paraling.errors import UserError
 from paraling.io import files
@@ -59,8 +59,6 @@ def make(
     task: str, folder: Path, seed: int = 0, clips: int = CLIPS, seconds: float = SECONDS
 ) -> None:
     """Write ``clips`` clips of about ``seconds`` each, a third of them in each split."""
-    from tqdm import tqdm
-
     from paraling.corpus import voice
 
     classes = CLASSES[task]
@@ -75,10 +73,9 @@ def make(
     shifts = {label: np.array(voice.Traits(**shift)) for label, (_, shift) in classes.items()}
     header = f"file_name\t{CHALLENGES[task].title} (synthetic)\n"
     open_labels, test_labels, utt2spk = [header], [header], []
-    interval = 0.2 if sys.stderr.isatty() else 15
     with (
         files.atomic(folder.resolve()) as root,
-        tqdm(desc="Synthesising", total=clips, unit="clip", delay=5, mininterval=interval) as bar,
+        progress.bar("Synthesising", clips) as bar,
     ):
         (root / "wav").mkdir(parents=True)
         for k, split in enumerate(("train", "devel", "test")):

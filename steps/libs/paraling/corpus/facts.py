@@ -5,7 +5,6 @@ import hashlib
 import json
 import math
 import shlex
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from paraling.corpus import progress
 from paraling.corpus.stamp import Stamp
 from paraling.errors import UserError
-from paraling.io import audio, decode, files
+from paraling.io import audio, decode, files, headers
 from paraling.io.audio import Source
 
 SILENCE = -120.0
@@ -36,9 +36,8 @@ def gather(
     sources: Iterable[Source], stamp: Stamp, cache: Path, threads: int
 ) -> dict[Source, Facts | UserError]:
     """The facts of each clip, or its refusal. A file is read only if it is new or changed."""
-    version = files.digest(
-        [files.file_digest(p) for p in (audio.__file__, decode.__file__, __file__)]
-    )
+    code = (audio.__file__, decode.__file__, headers.__file__, __file__)
+    version = files.digest([files.file_digest(p) for p in code])
     cached = _load(cache, version)
     results: dict[Source, Facts | UserError] = {}
     keys: dict[Source, str] = {}
@@ -77,14 +76,10 @@ def _files_named(command: str) -> Iterator[str]:
 def _measure_all(
     recordings: list[list[Source]], threads: int
 ) -> Iterator[tuple[Source, Facts | UserError]]:
-    from tqdm import tqdm
-
-    total = sum(map(len, recordings))
-    interval = 0.2 if sys.stderr.isatty() else 15
     size = min(64, math.ceil(len(recordings) / (4 * threads)))
     batches = [recordings[i : i + size] for i in range(0, len(recordings), size)]
     with (
-        tqdm(desc="Reading audio", total=total, unit="clip", delay=3, mininterval=interval) as bar,
+        progress.bar("Reading audio", sum(map(len, recordings))) as bar,
         ThreadPoolExecutor(threads) as pool,
     ):
         for batch in pool.map(_measure_batch, batches):

@@ -34,7 +34,9 @@ def locate(path: Path) -> Path:
 
 def read(path: Path, columns: Mapping[str, str], outputs: list[Path]) -> Listing:
     """List the corpus that ``locate`` found. No folder in ``outputs`` is taken as part of it."""
-    stamp = Stamp([*audio.SUFFIXES, ".tsv", ".csv", ".arff"], [str(folder) for folder in outputs])
+    stamp = Stamp(
+        [*audio.SUFFIXES, ".tsv", ".csv", ".xlsx", ".arff"], [str(folder) for folder in outputs]
+    )
     listing = Listing(stamp)
     if path.is_file():
         if path.name.lower().endswith((*audio.SUFFIXES, ".scp", ".zip", ".gz", ".tgz", ".tar")):

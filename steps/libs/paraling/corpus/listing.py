@@ -1,5 +1,6 @@
 """A corpus as its own files describe it, before it is checked."""
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +17,9 @@ SPLIT_NAMES = {
     **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
 }
+
+# Controls, soft hyphens, and marks of direction and byte order. Joiners are spelling, and stay.
+_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
 @dataclass
@@ -82,8 +86,7 @@ def tidy(text: str) -> str:
     text = " ".join(text.split())
     if text.isascii() and text.isprintable():
         return text
-    kept = (char for char in printable(text) if unicodedata.category(char) not in ("Cc", "Cf"))
-    return unicodedata.normalize("NFC", " ".join("".join(kept).split()))
+    return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", printable(text)).split()))
 
 
 def known(text: str) -> str:

@@ -38,6 +38,8 @@ def _make(
     outputs = [data / split for split in SPLITS]
     if not memory and (foreign := [path for path in outputs if path.exists()]):
         raise UserError(f"{foreign[0]} is not this recipe's, and would be lost. Use another --dir.")
+    for rubbish in [*data.parent.glob(f"{files.PARTIAL}*"), *data.glob(f"{files.PARTIAL}*")]:
+        files.remove(rubbish)
     options = _choose(data, given, memory)
     own_demo = str(data.parent / demo.FOLDER)
     if not options.corpus and options != Options():
@@ -107,7 +109,7 @@ def _differ(options: Options, memory: Memory) -> bool:
 def _occupied(data: Path, memory: Memory) -> UserError:
     return UserError(
         f"{data.parent} holds experiments on another corpus, {memory.options.corpus}. Give this "
-        "one a folder of its own with --dir."
+        f"one a folder of its own with --dir, or delete {data} to start afresh."
     )
 
 

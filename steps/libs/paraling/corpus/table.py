@@ -19,6 +19,7 @@ HEADER_WITHIN = 50
 """The header may follow this many rows of titles and remarks."""
 
 _TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?) ?s?", re.I)
+_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 log = logging.getLogger(__name__)
@@ -112,6 +113,9 @@ def _find_header(path: Path, required: set[str]) -> tuple[Sheet, int]:
 def _row(origin: str, values: dict[str, str], folder: Path, decimal_comma: bool) -> Row:
     if not values["file"].strip():
         raise ValueError("it names no file. Fill it in, or delete the row.")
+    for role, cell in values.items():
+        if cell.strip() in _FORMULA_ERRORS:
+            raise ValueError(f"its {role} is the spreadsheet error {cell.strip()}. Correct it.")
     split = heading(values["split"])
     if split and split not in SPLIT_NAMES:
         choice = nearest(split, ("train", "dev", "test"))

@@ -122,7 +122,7 @@ def fingerprint(sources: Iterable[Source]) -> list[str]:
 
 def _content(whole: Source) -> str:
     if not whole.is_command:
-        decode.signature(whole.location)
+        decode.check_file(whole.location)
         return files.file_digest(whole.location)
     with decode.recording(whole.location, is_command=True, keep=False) as recording:
         content = hashlib.sha256(f"{recording.rate} {recording.channels}".encode())

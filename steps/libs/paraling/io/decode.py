@@ -5,10 +5,8 @@ FFmpeg can decode, go to a nameless temporary file first, which is then read in 
 """
 
 import os
-import re
 import shutil
 import stat
-import struct
 import subprocess
 import tempfile
 import threading
@@ -21,14 +19,14 @@ from typing import IO
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.io import headers
 
 MAX_RECORDING_HOURS = 24
 
 BLOCK = 1 << 20
 """Samples read at a time, over all channels."""
 
-_UNKNOWN_SIZE = 0x7FFF0000
-"""Programs that stream WAV give a size of 0, or one just under 2 GiB or 4 GiB."""
+_UNKNOWN_LENGTH = (1 << 63) - 1
 
 # Playlists are left out, since they would make FFmpeg open other files.
 _CONTAINERS = "mov,amr,aac,matroska,ogg,mp3,flac,wav,asf,caf,aiff,avi,wv,nistsphere,ac3"
@@ -42,7 +40,10 @@ class AudioError(Exception):
 
 @dataclass(frozen=True)
 class Recording:
-    """An open recording. ``read(first, count)`` gives (count, channels), as int16 or float32."""
+    """An open recording.
+
+    ``read(first, count)`` gives (count, channels) as int16 or float32, and only moves forward.
+    """
 
     rate: int
     channels: int
@@ -63,7 +64,7 @@ class Recording:
 def recording(location: str, is_command: bool, keep: bool) -> Iterator[Recording]:
     """Open a file or run a command. ``keep`` saves the decoding for the next segment of it."""
     with ExitStack() as stack:
-        key = location if is_command else (location, signature(location))
+        key = location if is_command else check_file(location)
         if keep and getattr(_recent, "key", None) == key:
             yield _open(_recent.decoded, stack) or _refuse_format()
             return
@@ -88,17 +89,17 @@ def forget() -> None:
         _recent.decoded.close()
 
 
-def signature(path: str) -> list[int]:
-    """The size, mtime and ctime of a regular file, which change whenever its bytes do."""
+def check_file(path: str) -> tuple[str, int, int]:
+    """Refuse all but a regular file, and return what tells it from a later version of itself."""
     try:
-        status = os.stat(path)  # noqa: PTH116 - a Path for each of 30,000 clips is the main cost
+        status = Path(path).stat()
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise AudioError("does not exist. Correct its name, or restore it") from None
     except OSError as error:
         raise AudioError(f"cannot be read: {error.strerror}. Check the path") from None
     if not stat.S_ISREG(status.st_mode):
         raise AudioError("is not a file. Name an audio file")
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return path, status.st_size, status.st_ctime_ns
 
 
 def _refuse_format() -> Recording:
@@ -106,72 +107,62 @@ def _refuse_format() -> Recording:
 
 
 def _open(stream: IO[bytes], stack: ExitStack) -> Recording | None:
-    size = os.fstat(stream.fileno()).st_size
-    if size == 0:
+    """The recording in an open file, or None if it takes FFmpeg to read it."""
+    descriptor = stream.fileno()
+    if not (size := os.fstat(descriptor).st_size):
         raise AudioError("is empty. Copy or record it again")
-    if wav := _wav_layout(stream, size):
-        header, start, declared = wav
-        left = size - start
-        streamed = declared == 0 and not _is_chunk(stream, start, left)
-        if left < declared < _UNKNOWN_SIZE:
-            raise AudioError(_CUT_OFF)
-        encoding, channels, rate, _, align, bits = struct.unpack("<HHIIHH", header)
-        if (encoding, bits, align) == (1, 16, 2 * channels) and channels:
-            frames = (left if streamed else min(left, declared)) // align
+    if not (wav := headers.wav(descriptor)):
+        return _libsndfile(stream, stack)
+    if not wav.streamed and wav.start + wav.size > size:
+        raise AudioError(_CUT_OFF)
+    if wav.is_pcm16:
+        align = 2 * wav.channels
 
-            def read(first: int, count: int) -> Array:
-                data = os.pread(stream.fileno(), count * align, start + first * align)
-                whole = len(data) // align * channels
-                return np.frombuffer(data, "<i2", whole).reshape(-1, channels)
+        def read(first: int, count: int) -> Array:
+            data = os.pread(descriptor, count * align, wav.start + first * align)
+            return np.frombuffer(data, "<i2", len(data) // align * wav.channels).reshape(
+                -1, wav.channels
+            )
 
-            return Recording(rate, channels, frames, read)
-        if streamed:  # libsndfile believes a size of 0, but cuts one that is too large.
-            copy = stack.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-            stream.seek(0)
-            shutil.copyfileobj(stream, copy)
-            os.pwrite(copy.fileno(), b"\xff" * 4, start - 4)
-            stream = copy
-    return _libsndfile(stream, stack, checked=wav is not None)
-
-
-def _wav_layout(stream: IO[bytes], size: int) -> tuple[bytes, int, int] | None:
-    """The format fields, and the start and declared size of the samples, if this is a WAV."""
-    head = os.pread(stream.fileno(), 12, 0)
-    if head[:4] != b"RIFF" or head[8:] != b"WAVE":
-        return None
-    position, header = 12, b""
-    for _ in range(100):
-        chunk = os.pread(stream.fileno(), 24, position)
-        if len(chunk) < 8:
-            break
-        name, length = struct.unpack_from("<4sI", chunk)
-        if name == b"fmt ":
-            header = chunk[8:]
-        if name == b"data" and len(header) == 16:
-            return header, position + 8, length
-        position += 8 + length + length % 2
-    return None
+        frames = (size - wav.start if wav.streamed else wav.size) // align
+        return Recording(wav.rate, wav.channels, frames, read)
+    if wav.streamed and wav.size == 0:  # libsndfile believes 0, but cuts a size that is too large.
+        copy = stack.enter_context(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+        stream.seek(0)
+        shutil.copyfileobj(stream, copy)
+        os.pwrite(copy.fileno(), b"\xff" * 4, wav.start - 4)
+        stream = copy
+    return _libsndfile(stream, stack)
 
 
-def _is_chunk(stream: IO[bytes], position: int, left: int) -> bool:
-    head = os.pread(stream.fileno(), 8, position)
-    return bool(re.match(rb"[\w ]{4}", head)) and int.from_bytes(head[4:], "little") <= left - 8
-
-
-def _libsndfile(stream: IO[bytes], stack: ExitStack, checked: bool) -> Recording | None:
+def _libsndfile(stream: IO[bytes], stack: ExitStack) -> Recording | None:
     import soundfile
 
+    descriptor = stream.fileno()
     stream.seek(0)
     try:
         # libsndfile closes a descriptor that it cannot read, whatever it is told.
-        sound = stack.enter_context(soundfile.SoundFile(os.dup(stream.fileno())))
+        sound = stack.enter_context(soundfile.SoundFile(os.dup(descriptor)))
     except soundfile.LibsndfileError:
         return None
+    is_mp3 = sound.subtype.startswith("MPEG")
+    if sound.frames == _UNKNOWN_LENGTH or (is_mp3 and not headers.mp3_states_length(descriptor)):
+        return None
+    if headers.is_cut_off(descriptor, sound.frames, sound.extra_info):
+        raise AudioError(_CUT_OFF)
+    can_seek, position = sound.seekable(), 0
+    # soundfile seeks after each read of a seekable file, and in an MP3 that garbles the next frame.
+    sound.seekable = lambda: False
+    lead_in = sound.samplerate if sound.format in ("MP3", "OGG") else 0
 
     def read(first: int, count: int) -> Array:
+        nonlocal position
         try:
-            if first != sound.tell():
-                sound.seek(first)
+            if can_seek and first - lead_in > position:
+                position = sound.seek(first - lead_in)
+            for start in range(position, first, BLOCK):
+                sound.read(min(BLOCK, first - start), "float32")
+            position = first + count
             return sound.read(count, "float32", always_2d=True)
         except soundfile.LibsndfileError:
             raise AudioError("is cut off or damaged. Copy or record it again") from None
@@ -182,7 +173,7 @@ def _libsndfile(stream: IO[bytes], stack: ExitStack, checked: bool) -> Recording
 def _ffmpeg(path: str) -> list[str]:
     if not shutil.which("ffmpeg"):
         raise AudioError(
-            "is not audio that libsndfile reads. For M4A, AMR and the like, install FFmpeg "
+            "is not audio, or needs FFmpeg, as M4A, AMR and some MP3 files do. Install FFmpeg "
             "(apt install ffmpeg, brew install ffmpeg or conda install ffmpeg)"
         )
     return [
@@ -196,7 +187,8 @@ def _ffmpeg(path: str) -> list[str]:
 def _capture(command: list[str], verdict: str) -> IO[bytes]:
     output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - the caller closes it
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE)
-    if done.returncode:
+    # FFmpeg reports a cut-off Matroska file, but still succeeds.
+    if done.returncode or b"File ended prematurely" in done.stderr:
         output.close()
         said = done.stderr.decode(errors="replace").strip().splitlines()
         reason = said[-1][-200:] if said else f"status {done.returncode}"
