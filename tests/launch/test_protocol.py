@@ -102,6 +102,11 @@ def test_no_job_outlives_a_killed_launcher(launcher, kill):
     clusters.wait_for(lambda: not launcher.queue(), seconds=20)
 
 
+def test_a_job_takes_its_children_with_it(launcher):
+    assert launcher.run("log", "sh", "-c", "sleep 600 & echo $! >pid") == (0, "")
+    launcher.wait_until_dead([int((launcher.folder / "pid").read_text())])
+
+
 def test_max_jobs_run(launcher):
     alone = "mkdir busy && sleep 0.3 && rmdir busy"
     assert launcher.run("--max-jobs-run", "1", "JOB=1:2", "JOB.log", "sh", "-c", alone) == (0, "")

@@ -97,6 +97,12 @@ def test_a_job_in_the_error_state_is_not_waited_for(launcher):
 
 
 @only("slurm")
+def test_too_much_memory_is_named(launcher):
+    status, printed = launcher.run("--mem", "900G", "log", "true")
+    assert (status, "Memory specification can not be satisfied" in printed) == (1, True)
+
+
+@only("slurm")
 def test_a_users_filters_do_not_hide_the_array(launcher):
     launcher.env |= {"SQUEUE_PARTITION": "elsewhere", "SCANCEL_PARTITION": "elsewhere"}
     script = "test JOB = 1 && exit 3; sleep 600"

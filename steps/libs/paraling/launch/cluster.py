@@ -99,7 +99,8 @@ class Scheduler(ABC):
             time.sleep(min(longest, shortest + (time.monotonic() - start) / 20))
             returned = submitter.poll() is not None
             states = self._states()
-            accepted = accepted or bool(states)
+            # Slurm lists even some of the jobs that it refused, as failed.
+            accepted = accepted or any(state != FAILED for state in (states or {}).values())
             if not returned and (states is None or not accepted):
                 continue
             states = states or {}

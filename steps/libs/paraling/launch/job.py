@@ -28,6 +28,9 @@ export {exports}
 echo "# Started on $HOSTNAME at $(date)"
 SECONDS=0
 finish() {{
+  # A scheduler without cgroups loses track of orphans. They are still in this script's group.
+  trap '' TERM
+  kill -- -$$ 2>/dev/null
   printf '\\n# Ended with status %d after %d s at %s\\n' "$1" "$SECONDS" "$(date)"
   # Grid Engine reads 99 as "run me again" and 100 as "keep me in the queue".
   exit $(($1 == 99 || $1 == 100 ? 1 : $1))

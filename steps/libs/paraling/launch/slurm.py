@@ -31,6 +31,7 @@ class Slurm(Scheduler):
             "--no-requeue",
             # The script opens its own log, since Slurm would expand any % in the path.
             "--output=/dev/null",
+            "--quiet",
             "--wait",
         ]
 
