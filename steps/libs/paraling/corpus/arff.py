@@ -12,7 +12,7 @@ from paraling.errors import UserError
 MAX_LINE = 1 << 24
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('[^']*'|"[^"]*"|\S+)\s+(\S.*)""", re.I)
-_NAME = re.compile(r"""(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,]*?))\s*,""")
+_NAME = re.compile(r"""(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"|([^,]*+))\s*+,""")
 _NOT_FEATURES = ("frameindex", "frametime", "class", "label")
 
 
@@ -56,7 +56,7 @@ def _instances(path: Path) -> Iterator[tuple[str, str, Array]]:
                 raise ValueError("a value is not finite")
         except ValueError as error:
             raise UserError(f"{place}: {str(error).rstrip('.')}. Restore the file.") from None
-        name = re.sub(r"\\(['\"\\])", r"\1", match[1] or match[2] or match[3] or "")
+        name = re.sub(r"\\(['\"\\])", r"\1", match[1] or match[2] or match[3] or "").strip()
         name = re.split(r"[/\\]", name)[-1]
         yield place, name if "." in name else f"{name}.wav", values.reshape(-1)
 

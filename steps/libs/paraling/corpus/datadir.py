@@ -16,8 +16,8 @@ from paraling.io.audio import Source
 
 FILES = ("wav.scp", "segments", "utt2spk", "spk2utt", "utt2label", "text")
 
-_MISREAD = re.compile(r"[\n\r]|(?:[|\s\]]|:\d+)$")
-"""What makes a path in a wav.scp a command, a range, an offset or two lines."""
+_MISREAD = re.compile(r"[|\n\r]|(?:[\s\]]|:\d+)$")
+"""What makes Kaldi take a path in a wav.scp for a command, a range, an offset or two lines."""
 
 
 def read_sources(data_dir: Path) -> dict[str, Source]:

@@ -74,8 +74,10 @@ def _read_folder(root: Path, parts: list[Path], listing: Listing) -> None:
             raise UserError(f"{root} holds a package. Give --corpus {part}.")
         listing.stamp.add_folder(part)
         paths = audio.find(part)
-        for folder in {parent for path in paths for parent in path.relative_to(part).parents}:
-            listing.stamp.add_folder(part / folder)
+        holders = {path.parent for path in paths}
+        for folder in holders.union(*(holder.parents for holder in holders)):
+            if folder.is_relative_to(part):
+                listing.stamp.add_folder(folder)
         for path in paths:
             steps = path.relative_to(root).parts
             row = Row(str(path), printable("/".join(steps)), audio.Source(str(path)))

@@ -49,7 +49,11 @@ def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(_bytes(path), cp_isolation=encodings, threshold=100).best()
+    matches = from_bytes(
+        _bytes(path), cp_isolation=encodings, threshold=100, preemptive_behaviour=False
+    )
+    # The library's own ranking would take some short UTF-8 files for Windows-1252.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None or "\0" in str(match):
         raise UserError(f"{path} is not a text table. Save it as CSV UTF-8, TSV or xlsx.")
     return str(match)
@@ -86,7 +90,9 @@ def _workbook(path: Path) -> Iterator[Sheet]:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(_bytes(path)))
         grids = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in book.sheet_names
         }
     except CalamineError as error:

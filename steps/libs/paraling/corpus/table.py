@@ -142,8 +142,8 @@ def _seconds(cell: str, decimal_comma: bool) -> float | None:
         return None
     if not decimal_comma and _THOUSANDS.fullmatch(text):
         raise ValueError(f"the comma in '{text}' may mark decimals or thousands. Use a point.")
-    match = _TIME.fullmatch(text.replace(",", ".") if decimal_comma else text)
-    if not match or len(text) > 40:
+    pointed = text.replace(",", ".") if decimal_comma else text
+    if len(text) > 40 or not (match := _TIME.fullmatch(pointed)):
         raise ValueError(f"'{text}' is not a time. Give seconds, as in 75.5, or 1:15.5.")
     hours, minutes, seconds = (float(part or 0) for part in match.groups())
     return round(3600 * hours + 60 * minutes + seconds, 9)

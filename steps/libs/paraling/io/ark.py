@@ -26,7 +26,7 @@ MAX_TEXT_BYTES = 1 << 28
 
 _PLAIN = {b"FM ": ("<f4", 2), b"FV ": ("<f4", 1), b"DM ": ("<f8", 2), b"DV ": ("<f8", 1)}
 _COMPRESSED = {b"CM ": (1, 8), b"CM2 ": (2, 0), b"CM3 ": (1, 0)}  # bytes a value, and a column
-_SCP_LINE = re.compile(r"([^ \t]+)[ \t]+(.+):([0-9]{1,18})")
+_SCP_LINE = re.compile(r"([^ \t]+)[ \t]++(.+):([0-9]{1,18})")
 
 
 def write(path: Path, items: Iterable[tuple[str, Array]]) -> dict[str, int]:
