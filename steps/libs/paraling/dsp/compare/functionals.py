@@ -18,12 +18,12 @@ _ROWS = {
 def functionals(contours: Contours) -> Array:
     """Float32 (6373,), in the order of ``names.FEATURES``."""
     # Each group stops where openSMILE's does, a few frames before its shortest contour ends.
-    frames, settled = contours.frames, contours.settled
+    frames, settled = contours.frames, contours.settled or contours.frames
     stops = {
         "energy": frames - 2,
         "spectral": frames + 2,
         "voice": max(settled - 2, 1),
-        "voiced": max(settled, 1),
+        "voiced": settled,
         "static": frames,
         "delta": frames - 2,
     }

@@ -4,14 +4,22 @@ import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.compare.statistics import soft_limit
 
 _PROMINENCE = 0.1  # Of the range.
 _SECONDS = 0.01  # Of a frame.
 
 
-@numba.njit(cache=True)
 def peaks(values: Array, lengths: Array) -> Array:
     """Distances and heights of the peaks, the range of the valleys, and the slopes between."""
+    out = _measure(values, lengths)
+    # This is the peaks' mean over the contour's, and the mean of a delta is near zero.
+    out[:, 6] = soft_limit(out[:, 6], 10, 10)
+    return out
+
+
+@numba.njit(cache=True)
+def _measure(values: Array, lengths: Array) -> Array:
     out = np.zeros((len(values), 12))
     for row in range(len(values)):
         x = values[row, : lengths[row]]
@@ -107,11 +115,7 @@ def _heights(x: Array, turns: Array, first_peak: int, span: float, out: Array) -
     if span > 0:
         out[1], out[5] = out[0] / span, _range_and_mean(x, turns[1 - first_peak :: 2])[0] / span
     out[3] = out[2] - mean
-    ratio = out[2] / mean if mean else 20.0
-    # The mean of a delta is near zero, so the ratio is bent to stay within ±20.
-    if abs(ratio) > 10:
-        ratio = np.sign(ratio) * 10 * (1 + np.tanh((np.sqrt(abs(ratio) - 9) - 1) / 5))
-    out[4] = ratio
+    out[4] = out[2] / mean if mean else np.inf
 
 
 @numba.njit(cache=True)
@@ -133,8 +137,9 @@ def _slopes(x: Array, turns: Array, first_peak: int, out: Array) -> None:
     """
     count = len(turns)
     if count == 0:
-        change = (x[-1] - x[0]) / (len(x) * _SECONDS)
-        out[0], out[2] = max(change, 0), max(-change, 0)
+        # Without a turn, openSMILE gives the overall slope per frame.
+        change = (x[-1] - x[0]) / len(x)
+        out[0], out[2] = max(change, 0), min(change, 0)
         return
     slopes = np.empty(count + 1)
     start = 0

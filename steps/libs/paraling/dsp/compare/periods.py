@@ -73,11 +73,12 @@ def _voice_quality(samples: Array, f0: Array, rate: int, hop: int, window: int) 
 
         if changes:
             jitter = change_sum / changes / (period_sum / periods)
-        if periods:
-            ddp = ddp_sum / max(ddps, 1) / (period_sum / periods)
+        if ddps:
+            ddp = ddp_sum / ddps / (period_sum / periods)
         if height_sum:
             shimmer = height_change_sum / height_sum
-        quality[0, t], quality[1, t], quality[2, t] = min(jitter, 1), min(ddp, 1), min(shimmer, 1)
+        quality[0, t], quality[2, t] = min(jitter, 1), min(shimmer, 1)
+        quality[1, t] = min(ddp, 1) if ddps or not periods else 0
         quality[3, t] = _harmonics_to_noise(wave, starts[: found + 2], round(expected))
     return quality
 

@@ -1,11 +1,13 @@
 """Functionals of the lengths of a contour's segments, called as those of ``statistics`` are."""
 
+import re
+
 import numba
 import numpy as np
 
 from paraling.arrays import Array
 
-_MOST = 100
+_MOST = 100  # Segments. Later ones are ignored.
 _SECONDS = 0.01  # Of a frame.
 
 
@@ -21,11 +23,9 @@ def segments(values: Array, lengths: Array) -> Array:
         lower, upper = low + span * np.float32(0.25), low + span * np.float32(0.75)
         too_short = max(2, len(x) // _MOST - 1)
         count, start = 0, -(too_short // 2)
-        total = before = np.float32(0)
+        before = 0.0
         for t in range(len(x)):
-            total += x[t]
-            if t >= 3:
-                total -= x[t - 3]
+            total = x[t] + x[max(t - 1, 0)] * (t > 0) + x[max(t - 2, 0)] * (t > 1)
             mean = total / np.float32(min(t + 1, 3))
             crosses = _crosses(before, mean, lower) or _crosses(before, mean, upper)
             if crosses and t - start > too_short and count < _MOST:
@@ -36,38 +36,17 @@ def segments(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
 def voiced(values: Array, lengths: Array) -> Array:
-    """The share of frames with an F0, and the lengths of the runs of them."""
+    """The share of frames with an F0, and the lengths of the runs of them, from first to last.
+
+    A run starts with three voiced frames on end, and goes on over single unvoiced ones.
+    """
     out = np.zeros((len(values), 5))
-    found = np.empty(1000)
-    for row in range(len(values)):
-        x = values[row, : lengths[row]]
-        count = run = pause = 0
-        inside = False
-        start = 0
-        for t in range(len(x)):
-            if x[t] != 0:
-                out[row, 0] += 1 / len(x)
-                if not inside:
-                    if run == 0:
-                        start = t
-                    run += 1
-                    inside = run >= 3
-                pause = 0
-            elif inside:
-                pause += 1
-                if pause >= 2:
-                    if count < 1000:
-                        found[count] = t - 2 - start
-                        count += 1
-                    inside, run = False, 0
-            else:
-                run = 0
-        if inside and count < 1000:
-            found[count] = len(x) - 1 - pause - start
-            count += 1
-        _summarise(found[:count], out[row, 1:])
+    for row, contour, length in zip(out, values, lengths, strict=True):
+        is_voiced = contour[:length] != 0
+        runs = re.finditer(rb"\x01{3,}(?:\x00\x01+)*", is_voiced.tobytes())
+        row[0] = is_voiced.mean()
+        _summarise(np.array([len(run[0]) - 1.0 for run in runs]), row[1:])
     return out
 
 

@@ -39,7 +39,7 @@ def _linear_measures() -> Array:
     return np.array([low, high, slope, np.ones(_BINS), _HERTZ, sharpness], np.float32)
 
 
-_SPECTRUM = PowerSpectrum(np.hamming(SHORT_WINDOW) / FULL_SCALE, (32, 4, 4))
+_SPECTRUM = PowerSpectrum(np.hamming(SHORT_WINDOW) / FULL_SCALE, (16, 8, 4))
 _LINEAR = _linear_measures()
 _MEL = mel_bank(_BANDS, _BINS + 1)[:, 1:].astype(np.float32)
 _MEL[:, 0] = 0  # openSMILE's lowest band starts at the second bin.

@@ -13,6 +13,7 @@ from paraling.arrays import Array
 _QUANTILES = np.array([0.25, 0.5, 0.75, 0.01, 0.99])
 _LEVELS = (0.25, 0.5, 0.75, 0.9)
 _ORDER = 5
+_TERMS = [0, 3, 4]  # The regression coefficients that multiply time.
 
 
 def percentiles(values: Array, lengths: Array) -> Array:
@@ -41,7 +42,7 @@ def means(values: Array, lengths: Array) -> Array:
             size += abs(x)
             squares += x * x
             positive += max(x, 0)
-            positives += x > 0
+            positives += int(x > 0)
             if x != 0:
                 logs += np.log(abs(values[row, t]))
                 nonzeros += 1
@@ -117,23 +118,23 @@ def times(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, fastmath={"reassoc", "contract"})
 def prediction(values: Array, lengths: Array) -> Array:
     """The error power and coefficients of linear prediction, by Levinson and Durbin."""
     out = np.zeros((len(values), 1 + _ORDER))
-    r = np.empty(1 + _ORDER, np.float32)
+    r = np.empty(1 + _ORDER)
     for row in range(len(values)):
         x, a = values[row, : lengths[row]], out[row, 1:]
         for lag in range(1 + _ORDER):
-            total = np.float32(0)
-            for t in range(lag, len(x)):
-                total += x[t] * x[t - lag]
+            total, later = 0.0, x[lag:]
+            for t in range(len(later)):
+                total += np.float64(x[t]) * later[t]
             r[lag] = total
-        error = np.float64(r[0])
+        error = r[0]
         for order in range(_ORDER):
             if error <= 0:
                 break
-            residue = np.float64(r[order + 1])
+            residue = r[order + 1]
             for i in range(order):
                 residue += a[i] * r[order - i]
             k = a[order] = -residue / error
@@ -145,13 +146,30 @@ def prediction(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
 def regression(values: Array, lengths: Array, rate: float) -> Array:
     """The best line and parabola, each with its mean squared error, and the centre of gravity.
 
-    The contour is first scaled to run from 0 to 1. Coefficients come highest first, for a time
-    that starts at 0 and has ``rate`` frames to its unit. The centre is a share of the length.
+    The fits are to the contour scaled to run from 0 to 1. Coefficients come highest first, for a
+    time that starts at 0 and has ``rate`` frames to its unit. The centre is a share of the length.
     """
+    fits = _fits(values, lengths)
+    span = extremes(values, lengths)[:, :1]
+    # Steep terms come from very few frames, and are reined in, in the contour's own units.
+    limits = np.hstack([span / 10, np.sqrt(span / 10), span / 10])
+    terms = soft_limit(fits[:, _TERMS] * span, limits, limits + 0.01)
+    fits[:, _TERMS] = terms / np.where(span > 0, span, 1) * [rate, rate * rate, rate]
+    return fits
+
+
+def soft_limit(values: Array, limit: Array | float, margin: Array | float) -> Array:
+    """Values within ±``limit`` as they are, and others bent to stay within ``margin`` of it."""
+    inside = np.clip(values, -limit, limit)
+    excess = np.sqrt(np.abs(values - inside) + 1) - 1
+    return inside + np.sign(values) * margin * np.tanh(2 * excess / margin)
+
+
+@numba.njit(cache=True)
+def _fits(values: Array, lengths: Array) -> Array:
     out = np.zeros((len(values), 8))
     for row in range(len(values)):
         x = values[row, : lengths[row]]
@@ -178,8 +196,8 @@ def regression(values: Array, lengths: Array, rate: float) -> Array:
         slope = line / spread
         curve = bend / (spread * (n * n - 4) / 15) if n > 2 else 0.0
         error = squares / span**2 / n - flat * flat - slope * line
-        out[row, 0], out[row, 1], out[row, 2] = slope * rate, flat - slope * middle, max(error, 0)
-        out[row, 3], out[row, 4] = curve * rate * rate, (slope - 2 * curve * middle) * rate
+        out[row, 0], out[row, 1], out[row, 2] = slope, flat - slope * middle, max(error, 0)
+        out[row, 3], out[row, 4] = curve, slope - 2 * curve * middle
         out[row, 5] = out[row, 1] + curve * (middle * middle - spread)
         out[row, 6] = max(error - curve * bend, 0)
     return out

@@ -13,7 +13,7 @@ _LOWEST, _HIGHEST = 52.0, 620.0
 _POINTS = 513
 
 _WINDOW = np.exp(-0.5 * (np.linspace(-1, 1, LONG_WINDOW) / 0.4) ** 2) / FULL_SCALE
-_SPECTRUM = PowerSpectrum(_WINDOW, (16, 8, 8))
+_SPECTRUM = PowerSpectrum(_WINDOW, (16, 4, 4, 4))
 _POWER_WEIGHTS = (_WINDOW**2 / LONG_WINDOW).astype(np.float32)
 
 # Both axes are in octaves above 1 Hz. The bin at 0 Hz stands an octave below the next.
@@ -44,24 +44,37 @@ def candidates(samples: Array) -> tuple[Array, Array, Array]:
     return frequency, voicing, level
 
 
+@numba.njit(cache=True)
 def _peaks_alone(magnitude: Array) -> Array:
-    """Spectra (bins, frames), cleared between peaks beyond two bins from them, and smoothed."""
-    rises = magnitude[1:] > magnitude[:-1]
-    peak = np.ones(magnitude.shape, bool)
-    peak[1:] = rises
-    peak[:-1] &= ~rises
-    bins = np.arange(_POINTS, dtype=np.int16)[:, None]
-    first, from_top = peak.argmax(axis=0), peak[::-1].argmax(axis=0)
-    keep = peak | (bins < first.astype(np.int16)) | (bins[::-1] < from_top.astype(np.int16))
-    for distance in (1, 2):
-        keep[distance:] |= peak[:-distance]
-        keep[:-distance] |= peak[distance:]
-    magnitude *= keep
-    smooth = 2 * magnitude
-    smooth[1:] += magnitude[:-1]
-    smooth[:-1] += magnitude[1:]
-    smooth[-1] = 4 * magnitude[-1]
-    return smooth
+    """Spectra (bins, frames), cleared beyond two bins from a peak and smoothed, in place."""
+    frames = magnitude.shape[1]
+    # Bin k is row k + 2. The slopes outside the first and last peaks count as peaks, and stay.
+    peak = np.zeros((_POINTS + 4, frames), np.uint8)
+    for k in range(1, _POINTS - 1):
+        below, here, above, row = magnitude[k - 1], magnitude[k], magnitude[k + 1], peak[k + 2]
+        for t in range(frames):
+            row[t] = (here[t] > below[t]) & (here[t] >= above[t])
+    for t in range(frames):
+        low, high = 0, _POINTS - 1
+        while low < high and magnitude[low, t] < magnitude[low + 1, t]:
+            peak[low + 2, t] = 1
+            low += 1
+        while high > low and magnitude[high, t] <= magnitude[high - 1, t]:
+            peak[high + 2, t] = 1
+            high -= 1
+        peak[low + 2, t] = peak[high + 2, t] = 1
+
+    kept = np.zeros((_POINTS + 1, frames), np.float32)
+    for k in range(_POINTS):
+        a, b, c, d, e = peak[k], peak[k + 1], peak[k + 2], peak[k + 3], peak[k + 4]
+        here, out = magnitude[k], kept[k + 1]
+        for t in range(frames):
+            out[t] = here[t] * np.float32(a[t] | b[t] | c[t] | d[t] | e[t])
+    for k in range(_POINTS - 1):
+        below, here, above, out = kept[k], kept[k + 1], kept[k + 2], magnitude[k]
+        for t in range(frames):
+            out[t] = (below[t] + here[t] + here[t] + above[t]) * np.float32(0.25)
+    return magnitude
 
 
 @numba.njit(cache=True)

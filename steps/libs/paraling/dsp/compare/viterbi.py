@@ -47,8 +47,8 @@ def _forward(log_f0: Array, local: Array) -> tuple[Array, Array]:
         for new in range(states):
             cheapest = np.inf
             # openSMILE's tracks fit a change that is measured against the transition considered
-            # just before, and not against the path's own last one.
-            last_change = 0.0
+            # just before, and not against the path's own last one. The very first counts from 1.
+            last_change = 1.0 if t == 1 and new == 0 else 0.0
             for old in range(states):
                 if new == unvoiced or old == unvoiced:
                     step = _STAY_UNVOICED if new == old else _SWITCH

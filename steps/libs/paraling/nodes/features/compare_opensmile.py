@@ -1,51 +1,57 @@
 """The ComParE 2016 set from openSMILE itself, whose licence allows no commercial use."""
 
-import logging
 from functools import cache
 from importlib import metadata, util
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from paraling.arrays import Array
+from paraling.dsp.compare.samples import sixteen_bit
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
-from paraling.nodes.base import Feature
-
-log = logging.getLogger(__name__)
-
-SHORTEST = RATE // 10
-"""Samples. openSMILE gives NaN for a clip that does not fill its 60 ms window."""
-
-LOUDEST = 32767 / 32768
-"""openSMILE casts to 16 bits, so a sample of +1.0 would wrap round to −1."""
+from paraling.nodes.base import Feature, Form
 
 
 class CompareOpensmile(Feature):
-    """The 6373 ComParE 2016 functionals from the opensmile package (non-commercial licence)."""
+    """ComParE 2016 from the opensmile package, an extra with a non-commercial licence."""
 
-    yields = "vector"
+    level: Literal["functionals", "descriptors"] = Field(
+        "functionals", description="6373 values a clip, or 130 a frame as in compare_lld."
+    )
+
+    @property
+    def yields(self) -> Form:  # type: ignore[override]
+        return "vector" if self.level == "functionals" else "frames"
 
     def check(self) -> None:
         if util.find_spec("opensmile") is None:
             raise UserError(
                 "The feature compare_opensmile needs the opensmile package. Install it with "
-                "pip install 'paraling[opensmile]', or use the built-in feature compare."
+                "pip install opensmile, or use the built-in feature compare."
             )
 
     def outside(self) -> str:
         self.check()
         return f"opensmile {metadata.version('opensmile')}"
 
-    def extract(self, audio: Array) -> Array:
-        if len(audio) < SHORTEST:
-            log.info("shorter than 100 ms, so padded with silence")
-            audio = np.pad(audio, (0, SHORTEST - len(audio)))
-        return _extractor()(np.clip(audio, -1, LOUDEST), RATE).ravel().astype(np.float32)
+    def extract(self, audio: Array, **unused: Any) -> Array:
+        # Left to itself, openSMILE gives NaN for under 60 ms, and wraps a sample of +1.0 to −1.
+        signal = sixteen_bit(audio) / np.float32(32768)
+        if self.level == "functionals":
+            return _run("Functionals", signal)[0]
+        static = _run("LowLevelDescriptors", signal)
+        return np.hstack([static, _run("LowLevelDescriptors_Deltas", signal)[: len(static)]])
+
+
+def _run(level: str, signal: Array) -> Array:
+    """Float32 (frames, values) at one of openSMILE's feature levels."""
+    return np.ascontiguousarray(_extractor(level)(signal, RATE)[0].T, np.float32)
 
 
 @cache
-def _extractor() -> Any:
+def _extractor(level: str) -> Any:
     import opensmile
 
-    return opensmile.Smile(opensmile.FeatureSet.ComParE_2016, opensmile.FeatureLevel.Functionals)
+    return opensmile.Smile(opensmile.FeatureSet.ComParE_2016, opensmile.FeatureLevel[level])
