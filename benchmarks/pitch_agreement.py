@@ -27,17 +27,20 @@ def ours(audio: Array) -> tuple[Array, Array]:
     return f0, jitter_and_shimmer(audio, f0, np.array([[0, len(f0)]]))[0]
 
 
-def praat(audio: Array) -> tuple[Array, Array]:
-    """Praat's F0 on our frames, and its ppq5 and apq5, with our range and its own defaults."""
+def praat(audio: Array, start: float = 0, end: float = 0) -> tuple[Array, Array]:
+    """Praat's F0 on our frames, with our range and its own defaults, and its ppq5 and apq5.
+
+    Those two are from ``start`` to ``end`` in seconds, or of the whole clip if these are equal.
+    """
     settings = Pitch()
     # Praat centres its frames in the sound, so this length puts them on ours.
     margin = round(1.5 * RATE / settings.floor - WINDOW / 2 + HOP / 4)
     whole = audio[: (num_frames(len(audio)) - 1) * HOP + WINDOW].astype(float)
-    sound = parselmouth.Sound(np.pad(whole - whole.mean(), margin), RATE)
+    sound = parselmouth.Sound(np.pad(whole - whole.mean(), margin), RATE, -margin / RATE)
     pitch = sound.to_pitch_ac(HOP / RATE, settings.floor, pitch_ceiling=settings.ceiling)
     pulses = call([sound, pitch], "To PointProcess (cc)")
-    jitter = call(pulses, "Get jitter (ppq5)", 0, 0, 0.0001, 0.02, 1.3)
-    shimmer = call([sound, pulses], "Get shimmer (apq5)", 0, 0, 0.0001, 0.02, 1.3, 1.6)
+    jitter = call(pulses, "Get jitter (ppq5)", start, end, 0.0001, 0.02, 1.3)
+    shimmer = call([sound, pulses], "Get shimmer (apq5)", start, end, 0.0001, 0.02, 1.3, 1.6)
     return pitch.selected_array["frequency"], np.array([jitter, shimmer])
 
 
@@ -72,7 +75,9 @@ def main() -> None:
     args = parser.parse_args()
     for folder in args.folders:
         shares = agreement(sample(folder, args.clips))
-        print(folder.name, *(f"{name} {100 * share:.2f}" for name, share in shares.items()), sep="\t")
+        print(
+            folder.name, *(f"{name} {100 * share:.2f}" for name, share in shares.items()), sep="\t"
+        )
 
 
 if __name__ == "__main__":

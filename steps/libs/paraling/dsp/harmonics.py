@@ -1,4 +1,4 @@
-"""The relative phase shifts of a voice's harmonics (Saratxaga et al., Electronics Letters, 2009)."""
+"""The relative phase shifts of a voice's harmonics, as in equation 1 of the Aholab paper."""
 
 import math
 

@@ -19,8 +19,8 @@ VOICING_CHANGE_COST = 0.14
 
 _STATES = 15  # "unvoiced", then a frame's best periods
 _BLOCK = 64  # frames, so that their spectra stay in the processor's cache
-_REACH = 10  # lags on each side that interpolate a peak
-_OFFSETS = 32  # points to a lag at which it is interpolated
+_REACH = 64  # lags on each side that interpolate a peak
+_OFFSETS = 32  # points on each side, within half a lag, at which it may lie
 _SIMD = {"reassoc", "contract"}
 
 
@@ -42,9 +42,10 @@ def track(audio: Array, floor: float, ceiling: float, voicing: float, silence: f
     signal /= max(signal.max(), -signal.min(), np.finfo(np.float32).tiny)
 
     hertz, strength, gain = np.zeros((3, count, _STATES), np.float32)
-    work = np.empty(_BLOCK * (2 * size + 2), np.float32)
+    # One allocation, which the next clip gets back without page faults.
+    work: Array = np.empty(_BLOCK * (2 * size + 2), np.float32)
     frames = work[: _BLOCK * size].reshape(_BLOCK, size)
-    spectra = work[_BLOCK * size :].view(np.complex64).reshape(_BLOCK, -1)
+    spectra: Array = work[_BLOCK * size :].view(np.complex64).reshape(_BLOCK, -1)
     indices, done = np.empty(_BLOCK, np.intp), 0
     limits = RATE / ceiling, RATE / floor, voicing / 2
     while done < count:
@@ -64,19 +65,20 @@ def _window(floor: float) -> tuple[Array, Array, int]:
     """The Hann window, 1 over its normalised autocorrelation at the lags needed, the FFT size."""
     length = 2 * round(1.5 * RATE / floor)
     window = np.hanning(length + 2)[1:-1]
-    lags = int(RATE / floor) + 2 + _REACH
-    own = np.correlate(window, window, "full")[length - 1 :][:lags]
+    longest = int(RATE / floor) + 1
+    # Past half the window, too little of it overlaps to be trusted.
+    own = np.correlate(window, window, "full")[length - 1 :][: min(longest + _REACH, length // 2)]
     # The window's tails are so low that a sixteenth of it may wrap round.
-    size = 128 * math.ceil((length + lags - length // 16) / 128)
+    size = 128 * math.ceil((length + longest - length // 16) / 128)
     return window.astype(np.float32), (own[0] / own).astype(np.float32), size
 
 
 @cache
 def _sincs() -> Array:
-    """Weights (lags around a peak, offsets from −½ lag upwards) of windowed sinc interpolation."""
-    distance = np.arange(-_REACH, _REACH + 1)[:, None] - (np.arange(_OFFSETS) / _OFFSETS - 0.5)
-    taps = np.sinc(distance) * np.cos(np.pi / 2 * distance / (_REACH + 0.5)) ** 2
-    return (taps / taps.sum(axis=0)).astype(np.float32)
+    """Weights (offsets from −½ to ½, lags around a peak) of windowed sinc interpolation."""
+    distance = np.arange(-_REACH, _REACH) - np.linspace(-0.5, 0.5, 2 * _OFFSETS + 1)[:, None]
+    taps = np.sinc(distance) * np.cos(np.pi / 2 * distance / _REACH) ** 2
+    return (taps / taps.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 @njit(cache=True, fastmath=_SIMD)
@@ -111,7 +113,7 @@ def _cut(
         bits, largest = frame[half - period // 2 :].view(np.int32), 0
         for n in range(period + 1):
             largest = max(largest, bits[n] & 0x7FFFFFFF)
-        level = np.int32(largest).view(np.float32)
+        level: float = np.int32(largest).view(np.float32).item()
         gain[t, 0] = voicing + max(0.0, 2 - level * (1 + voicing) / silence)
         if gain[t, 0] < 1 + 2 * VOICING_CHANGE_COST:
             indices[rows] = t
@@ -142,23 +144,20 @@ def _rank_peaks(
 ) -> None:
     """Enter the peaks of each autocorrelation as its frame's states 1 upwards, best first."""
     shortest, longest, lowest = limits
+    mirrored = np.zeros(int(longest) + 2 + 2 * _REACH, np.float32)
+    r = mirrored[_REACH:]
     for row, t in enumerate(indices):
-        r = correlations[row]
-        scale = np.float32(1) / r[0]
+        scale = np.float32(1) / correlations[row, 0]
         for lag in range(len(inverse)):
-            r[lag] *= inverse[lag] * scale
+            r[lag] = correlations[row, lag] * inverse[lag] * scale
+        for lag in range(_REACH):
+            mirrored[lag] = r[_REACH - lag]
         found = 0
-        for lag in range(np.uint32(max(shortest, _REACH)), np.uint32(longest + 2)):
+        for lag in range(np.uint32(shortest), np.uint32(longest + 2)):
             if not (r[lag] > lowest and r[lag] > r[lag - 1] and r[lag] >= r[lag + 1]):
                 continue
-            height, offset, around = np.float32(0), 0, r[lag - _REACH :]
-            for step in range(_OFFSETS):
-                value = np.float32(0)
-                for n in range(2 * _REACH + 1):
-                    value += around[n] * sincs[n, step]
-                if value > height:
-                    height, offset = value, step
-            period = lag + offset / _OFFSETS - 0.5
+            offset, height = _summit(mirrored[lag:], sincs)
+            period = lag + offset
             if not shortest <= period <= longest:
                 continue
             # Short windows can overshoot 1, and Boersma reflects such values.
@@ -172,6 +171,21 @@ def _rank_peaks(
                 strength[t, state] = strength[t, state - 1]
                 state -= 1
             hertz[t, state], strength[t, state], gain[t, state] = rate / period, height, score
+
+
+@njit(cache=True, fastmath=_SIMD)
+def _summit(around: Array, sincs: Array) -> tuple[float, np.float32]:
+    """The offset and height of the peak that lies near ``around[_REACH]``, by bisection."""
+    best, height, step = _OFFSETS, around[_REACH], _OFFSETS // 2
+    while step:
+        left = right = np.float32(0)
+        for n in range(2 * _REACH):
+            left += around[n] * sincs[best - step, n]
+            right += around[n] * sincs[best + step, n]
+        if max(left, right) > height:
+            best, height = best - step if left > right else best + step, max(left, right)
+        step //= 2
+    return (best - _OFFSETS) / (2 * _OFFSETS), height
 
 
 @njit(cache=True)

@@ -12,6 +12,7 @@ from paraling.dsp.stretches import stretches
 SHORTEST_PERIOD, LONGEST_PERIOD = 0.0001, 0.02  # seconds
 PERIOD_RATIO, AMPLITUDE_RATIO = 1.3, 1.6  # the most by which neighbours may differ
 
+_CENTRE = (WINDOW - 1) / 2  # of the first frame, in samples
 _SIMD = {"reassoc", "contract"}
 
 
@@ -23,7 +24,7 @@ def jitter_and_shimmer(audio: Array, f0: Array, spans: Array) -> Array:
     """
     signal = audio - np.float32(audio.mean(dtype=np.float64))
     pulses = glottal_pulses(signal, f0)
-    bounds = np.searchsorted(pulses, (spans - 0.5) * HOP + WINDOW / 2)
+    bounds = np.searchsorted(pulses, (spans - 0.5) * HOP + _CENTRE)
     return _perturbation(signal, pulses, bounds, SHORTEST_PERIOD * RATE, LONGEST_PERIOD * RATE)
 
 
@@ -34,7 +35,7 @@ def glottal_pulses(signal: Array, f0: Array) -> Array:
     is matched to the next by cross-correlation, in both directions.
     """
     peak = float(max(signal.max(), -signal.min()))
-    return _follow(signal, peak, f0 / np.float64(RATE), stretches(f0 > 0), HOP, WINDOW / 2)
+    return _follow(signal, peak, f0 / np.float64(RATE), stretches(f0 > 0), HOP, _CENTRE)
 
 
 @njit(cache=True)
@@ -127,7 +128,7 @@ def _next_pulse(
             own += here[n] * here[n]
             other += there[n] * there[n]
         norm = np.float64(own) * other
-        after = product / math.sqrt(norm) if norm > 0 else 0.0
+        after = float(product) / math.sqrt(norm) if norm > 0 else 0.0
         if top >= before and top >= after and top > highest:
             offset, likeness = _vertex(before, top, after)
             highest, shift, matched = top, lag - 1 + offset, lag - 1

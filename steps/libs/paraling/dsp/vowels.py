@@ -8,7 +8,7 @@ from paraling.dsp.stretches import stretches
 
 # A logistic regression on the cues. benchmarks/vowel_agreement.py fits it on seven speakers of
 # the Berlin emotional speech database, with the phone labels of Burkhardt et al. (2005).
-WEIGHTS = np.array([-1.43, 0.08, 0.22, 0.24, -0.05, 0.22, 0.14, 0.19, 0.16, -0.41])
+WEIGHTS = np.array([-1.44, 0.08, 0.22, 0.24, -0.05, 0.22, 0.14, 0.19, 0.16, -0.41])
 BIAS = 4.96
 
 # Eight mel filters, pooled into bands around 250 Hz, 0.5–1 kHz, 1.5–2.2 kHz and 3–6 kHz.

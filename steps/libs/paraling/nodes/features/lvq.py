@@ -15,7 +15,7 @@ from paraling.nodes.base import Feature
 
 log = logging.getLogger(__name__)
 
-_SIZE = 512  # samples in a frame of analysis
+_SIZE = 768  # samples in a frame: with under four periods, IAIF depends on where they fall
 _HANN = np.hanning(_SIZE + 2)[1:-1]
 _BLOCK = 128  # frames
 

@@ -6,7 +6,6 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from paraling.arrays import Array
-from paraling.dsp.pitch import track
 from paraling.nodes.base import Feature
 
 log = logging.getLogger(__name__)
@@ -36,6 +35,9 @@ class Pitch(Feature):
         return self
 
     def extract(self, audio: Array, **unused: Any) -> Array:
+        # Planning should not wait for numba.
+        from paraling.dsp.pitch import track
+
         pitch = track(
             audio, self.floor, self.ceiling, self.voicing_threshold, self.silence_threshold
         )
