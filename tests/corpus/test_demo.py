@@ -22,9 +22,15 @@ def test_a_seed_fixes_the_corpus(tmp_path):
     assert make(1) == first != make(2)
 
 
-def test_a_copy_is_still_known_as_synthetic(bench, tmp_path):
+@pytest.mark.parametrize("lost", [demo.MARKER, "lab"])
+def test_a_copy_is_still_known_as_synthetic(bench, tmp_path, lost):
     demo.make("cold", tmp_path / "demo", clips=12, seconds=0.2)
-    corpus = bench.prepare(shutil.copytree(tmp_path / "demo", tmp_path / "ComParE2017_Cold"))
+    ignore = shutil.ignore_patterns(lost)
+    shutil.copytree(tmp_path / "demo", bench.root, ignore=ignore, dirs_exist_ok=True)
+    if lost == "lab":
+        clips = enumerate(audio.find(bench.root))
+        bench.table([{"file": path, "label": i % 2, "speaker": i} for i, path in clips])
+    corpus = bench.prepare()
     assert (corpus.synthetic, corpus.challenge) == (True, None)
 
 

@@ -92,6 +92,13 @@ def test_a_corpus_with_its_own_split_needs_no_speakers(bench):
     assert all(u.speaker == u.id for u in corpus.utterances)
 
 
+def test_without_speakers_the_corpuss_own_folds_stay_whole(bench):
+    rows = [row | {"fold": row["split"]} for row in bench.rows()]
+    corpus = bench.prepare(bench.table(rows, without=["speaker", "split"]))
+    assert len({(u.fold, u.split) for u in corpus.utterances}) == 3
+    assert len({u.split for u in corpus.utterances}) == 3
+
+
 def test_a_missing_dev_is_taken_from_train(bench):
     rows = [row | {"split": row["split"].replace("dev", "train")} for row in bench.rows()]
     splits = {u.speaker: u.split for u in bench.prepare(bench.table(rows)).utterances}

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraling.corpus import arff, datadir
+from paraling.corpus import arff, datadir, manifest
 from paraling.errors import UserError
 from paraling.io import ark, audio
 
@@ -88,6 +88,17 @@ def test_class_folders(bench):
     assert len(bench.by_name()) == 11
     bench.clip("stray.wav")
     assert "stray.wav is in no class folder" in bench.refusal()
+
+
+@pytest.mark.parametrize("place", [".", "work"])
+def test_an_experiment_folder_inside_the_corpus_is_no_class(bench, place):
+    bench.dir, bench.data = bench.root / place, bench.root / place / "data"
+    for i in range(6):
+        bench.clip(f"{'ab'[i % 2]}/{i}.wav")
+    bench.write("labels.txt", "a\nb\n")
+    first = bench.prepare(no_speakers=True)
+    bench.clip(f"{place}/exp/x.wav")
+    assert manifest.load(bench.data) == bench.prepare() == first
 
 
 def test_split_folders_are_not_taken_for_classes(bench):

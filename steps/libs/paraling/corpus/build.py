@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
     """Read, check and divide a corpus. Of ``data``, only the cache of audio facts is written."""
     path = Path(options.corpus)
-    outputs = [data, data.parent / "exp", data.parent / demo.FOLDER]
+    outputs = [data.parent, data, data.parent / "exp", data.parent / demo.FOLDER]
     listing = forms.read(path, options.columns, outputs)
     speakers_known = speakers.assign(listing, options)
     listing.faults += [*checks.rows_complete(listing.rows), *checks.spelling(listing.rows)]
@@ -38,7 +38,7 @@ def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
 
     division.complete(listing, measured, speakers_known)
     _report_copies(copies, listing)
-    synthetic = _is_synthetic(listing)
+    synthetic = listing.synthetic or _is_synthetic(listing)
     challenge = None if synthetic else listing.challenge
     sizes = Counter(row.split for row in listing.rows)
     if challenge and tuple(sizes[s] for s in SPLITS) != package.CHALLENGES[challenge].sizes:

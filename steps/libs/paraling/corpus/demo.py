@@ -12,7 +12,7 @@ import numpy as np
 
 from paraling.arrays import Array
 from paraling.corpus import progress
-from paraling.corpus.package import CHALLENGES
+from paraling.corpus.package import CHALLENGES, SYNTHETIC
 from paraling.errors import UserError
 from paraling.io import files
 
@@ -71,7 +71,7 @@ def make(
         raise UserError(f"{folder} is not a demo corpus, and would be lost. Give a new folder.")
     rng = np.random.default_rng([seed, list(CLASSES).index(task)])
     shifts = {label: np.array(voice.Traits(**shift)) for label, (_, shift) in classes.items()}
-    header = f"file_name\t{CHALLENGES[task].title} (synthetic)\n"
+    header = f"file_name\t{CHALLENGES[task].title} {SYNTHETIC}\n"
     open_labels, test_labels, utt2spk = [header], [header], []
     with (
         files.atomic(folder.resolve()) as root,

@@ -26,18 +26,20 @@ def complete(listing: Listing, facts: Mapping[Source, Facts], speakers_known: bo
         return
     shares = THREE_WAYS if given == {""} else TWO_WAYS
     task = "train, dev and test splits" if shares is THREE_WAYS else "a dev split from train"
-    if not speakers_known:
+    # Without speakers, the corpus's own folds are the only boundaries to trust.
+    unit = "speaker" if speakers_known else "fold"
+    if not (speakers_known or any(row.fold for row in listing.rows)):
         raise UserError(
             f"The recipe must make {task}, but the corpus names no speakers, and splitting by "
             f"clip inflates results. {speakers.REMEDY}"
         )
     rows = sorted(
         (row for row in listing.rows if row.split != "test"),
-        key=lambda row: (row.speaker, row.stem, row.source.start, facts[row.source].digest),
+        key=lambda row: (getattr(row, unit), row.stem, row.source.start, facts[row.source].digest),
     )
     labels = np.array([row.label for row in rows], dtype=object)
     units = inseparable(
-        [row.speaker or i for i, row in enumerate(rows)],
+        [getattr(row, unit) or i for i, row in enumerate(rows)],
         [i if facts[r.source].constant else facts[r.source].digest for i, r in enumerate(rows)],
     )
     part = splits.divide(labels, units, list(shares.values()), np.random.default_rng(SEED))
@@ -47,18 +49,18 @@ def complete(listing: Listing, facts: Mapping[Source, Facts], speakers_known: bo
     if any(len(set(labels[part == k])) < 2 for k in range(len(shares))):
         counts = {label: len(set(units[labels == label])) for label in sorted(set(labels))}
         raise UserError(
-            f"There are too few speakers to make {task} that share none. That needs at least "
+            f"There are too few {unit}s to make {task} that share none. That needs at least "
             f"{len(shares)} for each class, and "
             + ", ".join(f"'{label}' has {count}" for label, count in counts.items())
-            + ". Add speakers, or give a split column."
+            + f". Add {unit}s, or give a split column."
         )
     names = list(shares)
     for row, k in zip(rows, part, strict=True):
         row.split = names[k]
     listing.notes.append(
-        "The corpus gives no splits, so the recipe divided it by speaker."
+        f"The corpus gives no splits, so the recipe divided it by {unit}."
         if shares is THREE_WAYS
-        else "The corpus gives no dev split, so the recipe held out speakers for that."
+        else f"The corpus gives no dev split, so the recipe held out {unit}s for that."
     )
 
 

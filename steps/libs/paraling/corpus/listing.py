@@ -70,6 +70,7 @@ class Listing:
     utt2spk: Path | None = None
     arffs: tuple[Path, ...] = ()
     challenge: str | None = None
+    synthetic: bool = False
 
     def refuse_if_faulty(self) -> None:
         lines = [*self.faults, *self.unusable]

@@ -27,6 +27,9 @@ CHALLENGES = {
     "snoring": Edition("Snore", ("V", "O", "T", "E"), (282, 283, 263)),
 }
 
+SYNTHETIC = "(synthetic)"
+"""Ends the header of a demo corpus's tables, which so stay marked without its marker file."""
+
 _TABLE = re.compile(r"(compare\d{4}_[a-z-]+|labels|train|devel|test|[^.].*_test)\.[ct]sv", re.I)
 
 
@@ -47,6 +50,8 @@ def read(folder: Path, columns: Mapping[str, str], listing: Listing) -> None:
     rows: dict[str, Row] = {}
     for table in tables:
         listing.stamp.add_small(table)
+        with table.open("rb") as stream:
+            listing.synthetic |= SYNTHETIC.encode() in stream.readline(200)
         for origin, name, label, speaker, others in _entries(table, columns):
             row = _clip(origin, folder / "wav", name, SPLIT_NAMES.get(table.stem.lower(), ""))
             row.label, row.speaker, row.columns = label, speaker, others

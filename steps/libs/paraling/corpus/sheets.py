@@ -9,7 +9,7 @@ from pathlib import Path
 from paraling.errors import UserError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-SUFFIXES = (".tsv", ".csv", ".txt", *WORKBOOKS)
+SUFFIXES = (".tsv", ".csv", *WORKBOOKS)
 MAX_BYTES = 1 << 27
 
 

@@ -30,7 +30,7 @@ _UNKNOWN_LENGTH = (1 << 63) - 1
 
 # Playlists are left out, since they would make FFmpeg open other files.
 _CONTAINERS = "mov,amr,aac,matroska,ogg,mp3,flac,wav,asf,caf,aiff,avi,wv,nistsphere,ac3"
-_CUT_OFF = "is cut off. Copy or record it again"
+_CUT_OFF = "is cut off. Copy it again, or keep what there is by exporting it from an audio editor"
 _recent = threading.local()
 
 
