@@ -19,7 +19,7 @@ _COMPRESSION = 0.33
 
 
 def _equal_loudness() -> Array:
-    """Hermansky's curve for audio above 5 kHz (1990, equation 4′), at the centre of each band."""
+    """Hermansky's curve for audio above 5 kHz, at the centre of each band."""
     centres = np.linspace(to_mel(20), to_mel(RATE / 2), _BANDS + 2)[1:-1]
     w = 2 * np.pi * 700 * np.expm1(centres / 1127)
     poles = (w**2 + 6.3e6) ** 2 * (w**2 + 0.38e9) * (w**7 + 1.7e31)
