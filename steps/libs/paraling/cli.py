@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Callable
 from typing import NoReturn
@@ -16,6 +17,27 @@ def parser(usage: str | None) -> argparse.ArgumentParser:
     )
 
 
+def at_least(least: int) -> Callable[[str], int]:
+    """The type of an option that is a whole number with a lower bound."""
+
+    def number(text: str) -> int:
+        if not (text.isdecimal() and int(text) >= least):
+            raise argparse.ArgumentTypeError(f"'{text}' is not a whole number of {least} or more")
+        return int(text)
+
+    return number
+
+
+def use_one_thread() -> None:
+    """Limit libraries not yet imported, here and in child processes, to one thread.
+
+    The number of threads changes how sums round, so this makes scores the same wherever they come
+    from: any launcher, any number of jobs, or ``predict``.
+    """
+    for library in "OMP", "MKL", "OPENBLAS":
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+
+
 def run(main: Callable[[], int | None]) -> NoReturn:
     """Exit with the status of ``main``, turning refusals and system errors into a message."""
     logging.basicConfig(format="%(message)s")
@@ -23,6 +45,6 @@ def run(main: Callable[[], int | None]) -> NoReturn:
     try:
         sys.exit(main())
     except (UserError, OSError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit("\n".join([f"error: {error}", *getattr(error, "__notes__", [])]))
     except KeyboardInterrupt:
         sys.exit(130)

@@ -18,3 +18,17 @@ def device() -> torch.device:
             "with one through cuda_cmd in cmd.sh, or set 'device: auto'."
         )
     return torch.device("cpu")
+
+
+def fast_dtype(on: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware multiplies it natively. Elsewhere it is slower than float32."""
+    if on.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(on: torch.device) -> torch.autocast:
+    """A context in which matrix products use ``fast_dtype``, and sums and norms float32."""
+    return torch.autocast(on.type, torch.bfloat16, enabled=fast_dtype(on) == torch.bfloat16)

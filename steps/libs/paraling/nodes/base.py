@@ -1,8 +1,8 @@
 """The interface of every feature, transform, classifier and fusion.
 
 A node is its settings, as typed fields with defaults. It knows nothing of paths, jobs or splits.
-Planning imports every kind that a conf names, so a kind imports slow libraries (torch, scipy.signal,
-scikit-learn) inside the methods that use them.
+Planning imports every kind that a conf names, so a kind imports slow libraries (torch, scipy,
+transformers) inside the methods that use them.
 """
 
 from abc import ABC, abstractmethod
@@ -51,6 +51,10 @@ class Node(BaseModel, ABC):
     def outside(self) -> str:
         """A fingerprint of anything outside the settings and the code that shapes the output."""
         return ""
+
+    def shaping(self) -> dict[str, Any]:
+        """The settings that shape the output: all but the paths that ``outside`` stands for."""
+        return self.model_dump(mode="json")
 
 
 class Feature(Node):

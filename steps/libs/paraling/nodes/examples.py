@@ -1,8 +1,8 @@
 """Labelled clips, as a trainable node sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self, overload
+from typing import Any, Self, overload
 
 import numpy as np
 
@@ -10,14 +10,17 @@ from paraling.arrays import Array, State
 
 
 class Rows(Sequence[Array]):
-    """Chosen items of a sequence, fetched only when read, so that frames stay on disk."""
+    """An array for each key, fetched only when read, so that frames stay on disk."""
 
-    def __init__(self, source: Sequence[Array], indices: Sequence[int] | Array) -> None:
-        self._source = source
-        self._indices = indices
+    def __init__(self, fetch: Callable[[Any], Array], keys: Sequence[Any] | Array) -> None:
+        self._fetch = fetch
+        self._keys = keys
 
     def __len__(self) -> int:
-        return len(self._indices)
+        return len(self._keys)
+
+    def __iter__(self) -> Iterator[Array]:
+        return map(self._fetch, self._keys)
 
     @overload
     def __getitem__(self, index: int) -> Array: ...
@@ -25,8 +28,8 @@ class Rows(Sequence[Array]):
     def __getitem__(self, index: slice) -> "Rows": ...
     def __getitem__(self, index: int | slice) -> "Array | Rows":
         if isinstance(index, slice):
-            return Rows(self._source, self._indices[index])
-        return self._source[int(self._indices[index])]
+            return Rows(self._fetch, self._keys[index])
+        return self._fetch(self._keys[index])
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Examples:
         """The clips at ``indices``."""
         return replace(
             self,
-            inputs=tuple(Rows(source, indices) for source in self.inputs),
+            inputs=tuple(Rows(source.__getitem__, indices) for source in self.inputs),
             labels=self.labels[indices],
             speakers=self.speakers[indices],
             tuning=self.tuning[indices],

@@ -1,0 +1,73 @@
+"""An experiment's folder: its plan, and views of the store under names that people can read."""
+
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from paraling.experiment.plan import Clips, Plan
+from paraling.experiment.store import Store
+from paraling.io import files
+
+_STAMP = ".stamp"
+
+
+class Experiment:
+    """The folder DIR/exp/NAME. All in it but the plan can be made again from the store."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self.plan_folder = self.path / "plan"
+        self.store = Store(self.path.parent / "store")
+
+    @cached_property
+    def plan(self) -> Plan:
+        """Its tasks."""
+        return Plan.load(self.plan_folder)
+
+    @cached_property
+    def clips(self) -> Clips:
+        """What its jobs know of the corpus."""
+        return Clips.load(self.plan_folder)
+
+    def finished(self) -> list[str]:
+        """The nodes whose tasks are all in the store, and whose inputs' tasks are too."""
+        done = self.store.finished()
+        unfinished: set[str] = set()
+        for instance in self.plan.instances.values():
+            if not done.issuperset(instance.tasks()) or unfinished.intersection(
+                instance.description["inputs"]
+            ):
+                unfinished.add(instance.name)
+        return [
+            name for name in next(iter(self.plan.partitions.values())) if name not in unfinished
+        ]
+
+    def view(self, name: str) -> Path:
+        """The folder that shows a node's outputs."""
+        return self.path / (name if name in self.plan.systems else f"feats/{name}")
+
+    def view_key(self, name: str) -> str:
+        """A fingerprint of what a node's view should hold. Its scp files name the store's place."""
+        tasks = self.plan.tasks_of([name])
+        return files.digest([tasks, self.plan.classes, str(self.store.root)])
+
+    def results_key(self) -> str:
+        """A fingerprint of what the results should hold: every system that is finished."""
+        keys = [self.view_key(name) for name in self.finished() if name in self.plan.systems]
+        return files.digest([keys, self.plan.report])
+
+
+def stamp(folder: Path, key: str, contents: Iterable[Path]) -> None:
+    """Mark ``folder`` as holding ``contents`` made for ``key``."""
+    names = [str(path.relative_to(folder)) for path in contents]
+    files.write_text(folder / _STAMP, json.dumps({"key": key, "contents": names}))
+
+
+def stamped(folder: Path) -> tuple[str | None, list[Path]]:
+    """The key and contents of a folder's stamp. The key is None if anything of it is gone."""
+    if not (folder / _STAMP).is_file():
+        return None, []
+    mark = json.loads((folder / _STAMP).read_bytes())
+    inside = [folder / n for n in mark["contents"] if not n.startswith("/") and ".." not in n]
+    return mark["key"] if all(path.exists() for path in inside) else None, inside

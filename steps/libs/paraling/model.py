@@ -1,0 +1,101 @@
+"""A trained system, loaded from its folder, that labels audio."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from paraling import modelfolder
+from paraling.arrays import Array
+from paraling.errors import UserError
+from paraling.io import audio, statefile, yamlfile
+from paraling.nodes import graph, kinds
+from paraling.nodes.base import Trainable
+
+
+class _Manifest(BaseModel):
+    system: str
+    classes: list[str]
+    synthetic: bool
+    nodes: dict[str, dict[str, Any]]
+    outside: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The decision, and the posterior of each class."""
+
+    label: str
+    scores: dict[str, float]
+
+
+class Model:
+    """A system with its ancestors. It uses the settings in its folder, and no conf.
+
+    >>> model = Model("exp/default/szeged/model")
+    >>> model.predict("clip.wav").label
+    """
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder)
+        manifest = _read_manifest(self.folder / modelfolder.MANIFEST)
+        self.system, self.classes = manifest.system, manifest.classes
+        self.synthetic = manifest.synthetic
+        self._graph = graph.build(manifest.nodes)
+        if self.system not in self._graph:
+            raise UserError(f"{self.folder} is damaged: it lacks its system, '{self.system}'")
+        self._states = {}
+        for name, entry in self._graph.items():
+            entry.node.check()
+            if entry.node.outside() != manifest.outside.get(name, ""):
+                raise UserError(
+                    f"{self.folder} was trained with '{name}' from {manifest.outside.get(name)}, "
+                    f"but here it would come from {entry.node.outside()}. Install the former."
+                )
+            if entry.node.yields != "model":
+                learnt = isinstance(entry.node, Trainable)
+                self._states[name] = statefile.read(self.folder / f"{name}.npz") if learnt else {}
+
+    def predict(self, clip: str | os.PathLike[str] | Array, rate: int | None = None) -> Prediction:
+        """Label an audio file, or samples (samples,) or (samples, channels) at ``rate`` Hz."""
+        if not isinstance(clip, np.ndarray):
+            samples = audio.read(audio.Source(os.fspath(clip)))
+        elif rate is None:
+            raise UserError("give the sample rate with an array of samples")
+        else:
+            samples = audio.conform(clip, rate)
+        try:
+            scores = self._scores(samples)
+            by_class = dict(zip(self.classes, scores.tolist(), strict=True))
+        except (KeyError, IndexError, ValueError, RuntimeError) as error:
+            raise UserError(
+                f"the arrays of {self.folder} do not fit its settings: {error}"
+            ) from error
+        return Prediction(self.classes[int(scores.argmax())], by_class)
+
+    def _scores(self, samples: Array) -> Array:
+        values = {graph.AUDIO: samples}
+        for name, state in self._states.items():
+            entry = self._graph[name]
+            inputs = [[values[given]] for given in entry.inputs if given in values]
+            (output,) = entry.node.apply(state, *inputs)
+            # The recipe passes float32 through its arks, and the same rounding gives its scores.
+            values[name] = np.asarray(output, dtype=np.float32)
+            if not np.isfinite(values[name]).all():
+                raise ValueError(f"{name} gave values that are not finite")
+        return values[self.system]
+
+
+def _read_manifest(path: Path) -> _Manifest:
+    if not path.is_file():
+        raise UserError(f"{path.parent} is not a model. Give a folder like exp/NAME/SYSTEM/model.")
+    tree = yamlfile.read(path)
+    if tree.get("format") != str(modelfolder.VERSION):
+        raise UserError(
+            f"{path} has format {tree.get('format')}, and this release reads format "
+            f"{modelfolder.VERSION}. Upgrade paraling."
+        )
+    return kinds.validated(_Manifest, tree, str(path))

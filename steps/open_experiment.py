@@ -1,0 +1,24 @@
+#!/usr/bin/env python3
+"""Check a recipe's conf and its overlays before any work, and print the experiment's name.
+
+Example:
+  steps/open_experiment.py --folds 3 conf/cold.yaml conf/ablations/gmm_256.yaml
+"""
+
+from paraling import cli
+from paraling.experiment import conf, lock, start
+
+
+def main() -> None:
+    parser = cli.parser(__doc__)
+    parser.add_argument("--lock", type=int, metavar="FD", help="then lock this open file")
+    start.add_arguments(parser)
+    args = parser.parse_args()
+    conf.load(args.confs).select(args.systems)
+    print(start.name_of(args.confs[1:], args.folds))
+    if args.lock is not None:
+        lock.wait_for(args.lock)
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,25 @@
+#!/usr/bin/env python3
+"""Write the plan that the later steps follow, for the corpus that stage 0 prepared in DIR/data.
+
+Example:
+  steps/plan_experiment.py --systems szeged --exp DIR/exp/default conf/cold.yaml
+"""
+
+from pathlib import Path
+
+from paraling import cli
+from paraling.experiment import start
+from paraling.experiment.folder import Experiment
+
+
+def main() -> None:
+    parser = cli.parser(__doc__)
+    parser.add_argument("--exp", type=Path, required=True, help="the folder DIR/exp/NAME")
+    parser.add_argument("--stage", type=int, default=0, help="work before this must be current")
+    start.add_arguments(parser)
+    args = parser.parse_args()
+    start.plan_experiment(Experiment(args.exp), args.confs, args.systems, args.folds, args.stage)
+
+
+if __name__ == "__main__":
+    cli.run(main)

@@ -1,0 +1,13 @@
+#!/usr/bin/env python3
+"""Label audio with a trained system. Prints TSV: file, label, and a posterior for each class.
+
+Example:
+  steps/predict.py exp/default/szeged/model recordings/ extra.wav > labels.tsv
+"""
+
+import sys
+
+from paraling import cli, predict
+
+if __name__ == "__main__":
+    cli.run(lambda: predict.main(sys.argv[1:], __doc__))
