@@ -1,0 +1,3 @@
+# Take the ComParE features from openSMILE, whose licence forbids commercial use.
+nodes:
+  compare: {kind: compare_opensmile}
