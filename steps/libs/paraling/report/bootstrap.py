@@ -61,12 +61,14 @@ class Bootstrap:
 
         rng = np.random.default_rng(seed)
         self._weights = rng.standard_exponential((DRAWS, len(counts)), dtype=np.float32)
-        # Unseen errors may come singly or fill a speaker, so the prior's size lies between the two.
-        # A class with one speaker shows nothing of how speakers differ, and gets the larger.
-        prior = np.where(in_class > 1, 0.5 / len(in_class), 0.5)
-        size = np.where(in_class > 1, np.sqrt(self._clips / in_class), self._clips)
-        self._right, wrong = size * rng.gamma(prior, size=(2, DRAWS, len(in_class)))
-        self._drawn_clips = self._weights @ counts.astype(np.float32) + self._right + wrong
+        self._drawn_clips = self._weights @ counts.astype(np.float32)
+        # A class with one speaker shows nothing of how speakers differ, so its prior weighs as one.
+        shape = np.where(in_class > 1, 0.5 / len(in_class), 0.5)
+        self._prior = rng.gamma(
+            shape, np.where(in_class > 1, 1, self._clips), (2, DRAWS, len(shape))
+        )
+        # Unseen errors may come singly or fill a speaker. This many clips lies between the two.
+        self._burst = np.where(in_class > 1, np.sqrt(self._clips / in_class), 1.0)
 
         shares = counts / self._clips
         effective = np.maximum(1 / (shares**2).sum(axis=0), 2.0)
@@ -77,12 +79,12 @@ class Bootstrap:
 
     def recall(self, hits: Array) -> Estimate:
         """The UAR, given whether each clip was classed rightly."""
-        value, draws = self._draw(hits)
+        value, draws = self._draw(hits, self._burst * self._prior)
         return Estimate(value, *_interval(value, draws, 0.0))
 
     def difference(self, hits: Array, other_hits: Array) -> Difference:
         """The paired test of two systems' UARs."""
-        value, draws = self._draw((1.0 + hits - other_hits) / 2)
+        value, draws = self._draw((1.0 + hits - other_hits) / 2, self._prior)
         value, draws = round(2 * value - 1, 12), 2 * draws - 1
         beyond = np.count_nonzero(draws * np.sign(value) <= 0)
         p = min(1.0, 2 * (beyond + 1) / (DRAWS + 1))
@@ -93,16 +95,20 @@ class Bootstrap:
 
         Either class's mean placement is the AUC, and to first order their errors add (DeLong).
         """
-        value, draws = self._draw(2 * placements - placements.mean())
+        value, draws = self._draw(2 * placements - placements.mean(), self._burst * self._prior)
         return Estimate(value, *_interval(value, draws, 0.0))
 
     def _totals(self, values: Array) -> Array:
         return np.bincount(self._cells, values, np.prod(self._shape)).reshape(self._shape)
 
-    def _draw(self, values: Array) -> tuple[float, Array]:
-        """The mean over classes of the mean of ``values``, a proportion, and its draws."""
+    def _draw(self, values: Array, prior: Array) -> tuple[float, Array]:
+        """The mean over classes of the mean of ``values``, a proportion, and its draws.
+
+        ``prior`` holds the right and the wrong clips to add, (2, draws, classes).
+        """
         totals = self._totals(values)
-        means = (self._weights @ totals.astype(np.float32) + self._right) / self._drawn_clips
+        drawn = self._weights @ totals.astype(np.float32)
+        means = (drawn + prior[0]) / (self._drawn_clips + prior[0] + prior[1])
         centres = means.mean(axis=0)
         deviations = self._student * ((means - centres) @ self._unbias) / len(centres)
         angle = np.arcsin(np.sqrt(np.clip(centres.mean(), 1e-9, 1 - 1e-9)))

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from paraling.arrays import Array
 from paraling.errors import UserError, nearest
+from paraling.io import yamlfile
 from paraling.report import notes
 from paraling.report.bootstrap import Bootstrap
 from paraling.report.decisions import Decisions, Split
@@ -104,12 +104,7 @@ def _side_by_side(
 
 
 def _settings(paths: dict[str, Path]) -> Table | Notes:
-    confs = {}
-    for name, exp in paths.items():
-        try:
-            confs[name] = yaml.safe_load((exp / "conf.yaml").read_bytes())
-        except (OSError, yaml.YAMLError) as error:
-            raise UserError(f"{exp} has no readable conf.yaml. Run its recipe again.") from error
+    confs = {name: yamlfile.read(exp / "conf.yaml") for name, exp in paths.items()}
     rows = [
         [".".join(key), *(cells.get(name, ABSENT) for name in paths)]
         for key, cells in _differences(confs, ())

@@ -61,7 +61,7 @@ def remarks(results: Results) -> Iterator[str]:
     if len(outcome.partitions) > 1:
         yield (
             f"Scores are pooled over {len(outcome.partitions)} folds. Dev clips of one fold are "
-            "test clips of another, so the first rank's test figure is a little optimistic."
+            "test clips of another, which slightly flatters the top-ranked system."
         )
     yield from outcome.corpus.notes
     yield from outcome.notes
