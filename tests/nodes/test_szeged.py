@@ -1,0 +1,146 @@
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from examples import planted
+from sklearn.svm import SVC
+
+from paraling.errors import UserError
+from paraling.learn import splicing, svm
+from paraling.learn.frames import Scaler
+from paraling.learn.sampling import probabilistic_batches
+from paraling.nodes.classifiers.frame_combination import FrameCombination
+from paraling.nodes.classifiers.svm import Svm
+from paraling.nodes.examples import Examples
+from paraling.nodes.transforms.frame_dnn import FrameDnn
+from paraling.nodes.transforms.segment_means import SegmentMeans
+from paraling.nodes.transforms.thresholded import Thresholded
+
+TINY = {"hidden": (16,), "batch": 64, "rate": 0.01}
+
+
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.mark.parametrize("width", [5, 300])
+def test_the_solver_gives_libsvms_decisions_along_the_grid(width):
+    signs = np.where(np.arange(120) < 30, 1.0, -1.0)
+    vectors = (rng().normal(size=(120, width)) + signs[:, None] / width**0.5).astype(np.float32)
+    weights, costs = np.where(signs > 0, 2.0, 0.7), np.array([1e-3, 1e-2, 0.1, 1, 10])
+    gram = vectors @ vectors.T
+    for cost, coef, bias in zip(costs, *svm.solve(gram, signs, weights, costs), strict=True):
+        peer = SVC(kernel="linear", C=cost, tol=1e-6).fit(vectors, signs, sample_weight=weights)
+        assert gram @ coef + bias == pytest.approx(peer.decision_function(vectors), abs=0.02)
+
+
+def skewed(seed):
+    generator = np.random.default_rng(seed)
+    labels = (np.arange(900) % 10 == 0).astype(int)
+    vectors = np.c_[generator.normal(size=(900, 4)) + 0.7 * labels[:, None], np.full(900, 3.0)]
+    speakers = np.arange(900) // 30
+    return Examples((vectors.astype(np.float32),), labels, speakers, speakers >= 20, 2)
+
+
+@pytest.mark.parametrize(("balance", "even"), [("weights", 1), ("downsample", 1), ("none", 0)])
+def test_balanced_models_give_balanced_posteriors(balance, even):
+    node, test = Svm(balance=balance, draws=20), skewed(1)
+    scores = node.apply(node.fit(skewed(0), rng()).state, *test.inputs)
+    own = [scores[test.labels == k, k].mean() for k in (0, 1)]
+    recalls = [(scores[test.labels == k, k] > 0.5).mean() for k in (0, 1)]
+    assert (abs(own[0] - own[1]) < 0.1 and abs(recalls[0] - recalls[1]) < 0.2) == even
+
+
+def test_dev_scores_come_from_train_alone_and_the_refit_sees_dev():
+    data, node = skewed(0), Svm(costs=(0.1,), calibrate=False)
+    flipped = replace(data, labels=np.where(data.tuning, 1 - data.labels, data.labels))
+    first, second = node.fit(data, rng()), node.fit(flipped, rng())
+    assert np.array_equal(list(first.heldout.values()), list(second.heldout.values()))
+    assert not np.allclose(first.state["weights"], second.state["weights"])
+
+
+@pytest.mark.parametrize(("classes", "size"), [(2, 50), (3, 150)])
+def test_thresholded_posteriors_are_the_papers_shares(classes, size):
+    frames = rng().dirichlet([0.3] * classes, 200).astype(np.float32)
+    frames[:2, 0] = 1.0, 0.5
+    shares = [(frames[:, c] >= np.float32(k / 50)).mean() for c in range(classes) for k in range(1, 51)]
+    assert Thresholded().extract(frames) == pytest.approx(shares[:size])
+
+
+def test_segment_means():
+    frames = np.arange(20 * 141, dtype=np.float32).reshape(20, 141)
+    expected = [*frames.reshape(10, 2, 141).mean(axis=1).ravel(), 20]
+    assert SegmentMeans().extract(frames).tolist() == expected and len(expected) == 1411
+    assert SegmentMeans().extract(frames[:1]).tolist() == [*np.tile(frames[0], 10), 1]
+
+
+@pytest.mark.parametrize(
+    ("rule", "priors", "winner"),
+    [("mean", 0.5, 0), ("majority", 0.5, 0), ("product", 0.5, 1), ("mean", 0.95, 1)],
+)
+def test_the_direct_combinations(rule, priors, winner):
+    frames = np.array([[0.9, 0.1], [0.9, 0.1], [0.001, 0.999]])
+    scores = FrameCombination(rule=rule).score({"priors": np.array([priors, 1 - priors])}, [frames])
+    assert scores.argmax() == winner
+
+
+@pytest.mark.parametrize(("balance", "share"), [(1, 0.5), (0.5, 0.3), (0, 0.1)])
+def test_probabilistic_sampling(balance, share):
+    labels = skewed(0).labels
+    drawn = next(probabilistic_batches(labels, balance, 20_000, rng()))
+    assert labels[drawn].mean() == pytest.approx(share, abs=0.01)
+
+
+def test_an_epoch_shows_each_window_once_with_its_clips_label(monkeypatch):
+    monkeypatch.setattr(splicing, "BUFFER_FRAMES", 5)
+    clips = [np.array(values, np.float32)[:, None] for values in ([1, 2, 3], [7], [4, 5, 6, 8])]
+    scaler, lengths = Scaler(np.zeros(1), np.ones(1)), np.array([3, 1, 4])
+    batches = splicing.shuffled_batches(clips, np.arange(3), lengths, scaler, 3, 1, rng())
+    shown = {(*x[0].tolist(), int(y)) for (x, y), _ in zip(batches, range(8), strict=False)}
+    assert shown == {
+        (1, 1, 2, 0), (1, 2, 3, 0), (2, 3, 3, 0), (7, 7, 7, 1),
+        (4, 4, 5, 2), (4, 5, 6, 2), (5, 6, 8, 2), (6, 8, 8, 2),
+    }  # fmt: skip
+
+
+def test_the_frame_dnn_spends_whole_train_speakers_and_learns():
+    data, node = planted(["frames"], classes=3), FrameDnn(**TINY)
+    fitted = node.fit(data, rng())
+    spent = np.isin(np.arange(len(data)), fitted.spent)
+    assert spent.sum() == 16 and not (spent & data.tuning).any()
+    assert not set(data.speakers[spent]) & set(data.speakers[~spent])
+    outputs = list(node.apply(fitted.state, *data.inputs))
+    assert [len(output) for output in outputs] == [len(clip) for clip in data.inputs[0]]
+    assert np.mean([output.mean(axis=0).argmax() for output in outputs] == data.labels) > 0.9
+
+
+def test_cross_fitted_posteriors_are_unbiased_where_the_networks_own_are_not():
+    data = planted(["frames"], gap=0)
+    marks = rng().normal(size=(len(data), 8)).astype(np.float32)
+    data = replace(data, inputs=([c + 3 * m for c, m in zip(data.inputs[0], marks, strict=True)],))
+    node = FrameDnn(**TINY | {"hidden": (64,), "folds": 4, "epochs": 20})
+    fitted, (train, _) = node.fit(data, rng()), data.sides()
+    assert sorted(fitted.heldout) == list(train) and not fitted.spent
+
+    def accuracy(outputs):
+        return np.mean([output.mean(axis=0).argmax() for output in outputs] == data.labels[train])
+
+    assert accuracy(node.apply(fitted.state, *data.subset(train).inputs)) > 0.95
+    assert accuracy(fitted.heldout[i] for i in train) < 0.7
+
+
+def test_one_train_speaker_is_refused_with_the_number_needed():
+    with pytest.raises(UserError, match="at least 2"):
+        FrameDnn(**TINY).fit(planted(["frames"], speakers=2), rng())
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_the_gpu_gives_the_cpus_posteriors(monkeypatch):
+    data, node = planted(["frames"]), FrameDnn(**TINY)
+    monkeypatch.setitem(os.environ, "PARALING_DEVICE", "cuda")
+    state = node.fit(data, rng()).state
+    on_gpu = np.concatenate(list(node.apply(state, *data.inputs)))
+    monkeypatch.setitem(os.environ, "PARALING_DEVICE", "cpu")
+    assert np.concatenate(list(node.apply(state, *data.inputs))) == pytest.approx(on_gpu, abs=1e-3)
