@@ -2,7 +2,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from paraling.corpus import division
@@ -53,6 +53,21 @@ def test_three_speakers_a_class_are_enough_and_two_are_refused():
     assert set(Counter(divide(clips).values()).values()) == {2}
     with pytest.raises(UserError, match=r"at least 3 for each class.*'y' has 2"):
         divide(clips[:5])
+
+
+@given(
+    st.lists(st.lists(st.sampled_from("abcdef"), max_size=30), min_size=2, max_size=4), st.randoms()
+)
+@example([list("bbbcd"), list("a" * 10 + "b" * 10 + "d")], None)
+def test_three_speakers_a_class_are_enough_however_they_overlap(classes, random):
+    pairs = []
+    for label, voices in enumerate(classes):
+        extra = random.sample("abcdef", 3) if len(set(voices)) < 3 else []
+        pairs += [(who, str(label)) for who in voices + extra]
+    split = divide([(i, who, label, i) for i, (who, label) in enumerate(pairs)])
+    held = Counter(part for part, _ in {(split[i], label) for i, (_, label) in enumerate(pairs)})
+    assert held["train"] == len(classes)
+    assert min(held["dev"], held["test"]) >= 2
 
 
 def test_splits_are_not_made_without_speakers(bench):
