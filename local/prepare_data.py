@@ -13,7 +13,7 @@ from pathlib import Path
 
 from paraling import cli
 from paraling.corpus.options import Options, absolute, parse_columns
-from paraling.corpus.prepare import prepare
+from paraling.corpus.prepare import confirm, prepare
 
 
 def main() -> None:
@@ -26,6 +26,7 @@ def main() -> None:
     add("--no-speakers", action="store_true", help="each clip has its own speaker")
     add("--skip-bad", action="store_true", help="leave out unusable clips, and list them")
     add("--nj", default=1, type=lambda n: int(n or 1), metavar="N", help="threads that read audio")
+    add("--check", action="store_true", help="only confirm that DIR has these options")
     add("task", choices=("addressee", "cold", "snoring"))
     add("dir", type=Path, metavar="DIR")
     args = parser.parse_args()
@@ -39,7 +40,10 @@ def main() -> None:
         no_speakers=args.no_speakers,
         skip_bad=args.skip_bad,
     )
-    prepare(args.task, args.dir, options, args.nj)
+    if args.check:
+        confirm(args.dir, options)
+    else:
+        prepare(args.task, args.dir, options, args.nj)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,11 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recipe import ROOT
 
 from paraling.errors import UserError
 from paraling.experiment import conf
 from paraling.io import yamlfile
+from recipe import ROOT
 
 CONF = ROOT / "conf"
 TASKS = "addressee", "cold", "snoring"

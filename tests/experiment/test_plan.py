@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from recipe import ROOT
 
 from paraling import splits
 from paraling.corpus.records import SPLITS, Corpus, Utterance
@@ -13,6 +12,7 @@ from paraling.errors import UserError
 from paraling.experiment import code, conf, partition, runner
 from paraling.experiment.planner import make_plan
 from paraling.io.audio import Source
+from recipe import ROOT
 
 COLD = conf.load([ROOT / "conf/cold.yaml"])
 

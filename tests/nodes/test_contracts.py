@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from examples import planted
-from recipe import ROOT
 
+from examples import planted
 from paraling.experiment import conf
 from paraling.io import statefile
 from paraling.metrics import uar
 from paraling.nodes import graph, kinds
+from recipe import ROOT
 
 NOISE = np.random.default_rng(0).normal(size=16000)
 CLIPS = {

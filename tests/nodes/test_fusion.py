@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from examples import planted
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 
+from examples import planted
 from paraling.learn import selection
 from paraling.metrics import uar
 from paraling.nodes.fusion.linear_fusion import LinearFusion
@@ -68,7 +68,9 @@ def test_the_threshold_has_the_best_uar_of_all():
 
 
 def test_the_scale_undoes_a_planted_one():
-    assert selection.best_scale(7 * np.log(members(1.5)[0]), LABELS) == pytest.approx(1 / 7, rel=0.1)
+    assert selection.best_scale(7 * np.log(members(1.5)[0]), LABELS) == pytest.approx(
+        1 / 7, rel=0.1
+    )
 
 
 @pytest.mark.parametrize("by", ["uar", "loss"])

@@ -4,9 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from examples import planted
 from sklearn.svm import SVC
 
+from examples import planted
 from paraling.errors import UserError
 from paraling.learn import splicing, svm
 from paraling.learn.frames import Scaler
@@ -65,7 +65,9 @@ def test_dev_scores_come_from_train_alone_and_the_refit_sees_dev():
 def test_thresholded_posteriors_are_the_papers_shares(classes, size):
     frames = rng().dirichlet([0.3] * classes, 200).astype(np.float32)
     frames[:2, 0] = 1.0, 0.5
-    shares = [(frames[:, c] >= np.float32(k / 50)).mean() for c in range(classes) for k in range(1, 51)]
+    shares = [
+        (frames[:, c] >= np.float32(k / 50)).mean() for c in range(classes) for k in range(1, 51)
+    ]
     assert Thresholded().extract(frames) == pytest.approx(shares[:size])
 
 

@@ -39,7 +39,45 @@ def divide(
         ranking = np.lexsort((-wanted[:, 0], held.sum(axis=1), fullness, -gains, held.any(axis=1)))
         part_of[speaker] = ranking[0]
         held[ranking[0]] += holding
-    return part_of[speakers]
+    return _spread(labels, speakers, part_of[speakers], len(shares))
+
+
+def _spread(labels: Array, speakers: Array, part: Array, parts: int) -> Array:
+    """Move or swap speakers while that brings a class to a part without it, the first before others.
+
+    Dealing speakers one by one can leave such gaps where there are few of them.
+    """
+    holds = np.zeros((speakers.max() + 1, labels.max() + 1), np.int64)
+    holds[speakers, labels] = 1
+    home = np.zeros(len(holds), np.int64)
+    home[speakers] = part
+    smallest_first = np.argsort(np.bincount(speakers), kind="stable")
+
+    def merit(counts: Array) -> tuple[int, ...]:
+        classes = (counts > 0).sum(axis=1)
+        return classes[0], classes.clip(max=2).sum(), classes.sum()
+
+    def improve() -> bool:
+        counts = np.array([holds[home == k].sum(axis=0) for k in range(parts)])
+        now = merit(counts)
+        for target, label in np.argwhere(counts == 0):
+            kinds = {holds[u].tobytes(): u for u in smallest_first[::-1] if home[u] == target}
+            for mover in smallest_first[holds[smallest_first, label] > 0]:
+                for partner in (None, *kinds.values()):
+                    change = holds[mover] - (0 if partner is None else holds[partner])
+                    trial = counts.copy()
+                    trial[target] += change
+                    trial[home[mover]] -= change
+                    if merit(trial) > now:
+                        if partner is not None:
+                            home[partner] = home[mover]
+                        home[mover] = target
+                        return True
+        return False
+
+    while improve():
+        pass
+    return home[speakers]
 
 
 def inner_folds(

@@ -43,7 +43,6 @@ def complete(listing: Listing, facts: Mapping[Source, Facts], speakers_known: bo
         [i if facts[r.source].constant else facts[r.source].digest for i, r in enumerate(rows)],
     )
     part = splits.divide(labels, units, list(shares.values()), np.random.default_rng(SEED))
-    part = _spread(splits.encode(labels), units, part, len(shares))
     if any(len(set(labels[part == k])) < 2 for k in range(len(shares))):
         counts = {label: len(set(units[labels == label])) for label in sorted(set(labels))}
         raise UserError(
@@ -60,44 +59,6 @@ def complete(listing: Listing, facts: Mapping[Source, Facts], speakers_known: bo
         if shares is THREE_WAYS
         else f"The corpus gives no dev split, so the recipe held out {unit}s for that."
     )
-
-
-def _spread(labels: Array, units: Array, part: Array, parts: int) -> Array:
-    """Move or swap speakers while that brings a class to a part without it, train before others.
-
-    Dealing speakers one by one can leave such gaps where there are few of them.
-    """
-    holds = np.zeros((units.max() + 1, labels.max() + 1), np.int64)
-    holds[units, labels] = 1
-    home = np.zeros(len(holds), np.int64)
-    home[units] = part
-    smallest_first = np.argsort(np.bincount(units), kind="stable")
-
-    def merit(counts: Array) -> tuple[int, ...]:
-        classes = (counts > 0).sum(axis=1)
-        return classes[0], classes.clip(max=2).sum(), classes.sum()
-
-    def improve() -> bool:
-        counts = np.array([holds[home == k].sum(axis=0) for k in range(parts)])
-        now = merit(counts)
-        for target, label in np.argwhere(counts == 0):
-            kinds = {holds[u].tobytes(): u for u in smallest_first[::-1] if home[u] == target}
-            for mover in smallest_first[holds[smallest_first, label] > 0]:
-                for partner in (None, *kinds.values()):
-                    change = holds[mover] - (0 if partner is None else holds[partner])
-                    trial = counts.copy()
-                    trial[target] += change
-                    trial[home[mover]] -= change
-                    if merit(trial) > now:
-                        if partner is not None:
-                            home[partner] = home[mover]
-                        home[mover] = target
-                        return True
-        return False
-
-    while improve():
-        pass
-    return home[units]
 
 
 def inseparable(owners: Sequence[Hashable], digests: Sequence[Hashable]) -> Array:

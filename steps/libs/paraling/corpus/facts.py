@@ -15,6 +15,7 @@ import numpy as np
 
 from paraling.corpus import progress
 from paraling.corpus.stamp import Stamp
+from paraling.dsp.grid import RATE
 from paraling.errors import UserError
 from paraling.io import audio, decode, files, headers
 from paraling.io.audio import Source
@@ -103,7 +104,7 @@ def _measure(source: Source) -> Facts | UserError:
     power = sum(float(np.square(block).sum()) for block in blocks) / len(samples)
     return Facts(
         digest=hashlib.sha256(samples.data).hexdigest()[:16],
-        seconds=len(samples) / audio.RATE,
+        seconds=len(samples) / RATE,
         rate=rate,
         level=round(10 * math.log10(max(power, 10 ** (SILENCE / 10))), 3),
         constant=bool(samples.min() == samples.max()),

@@ -29,6 +29,16 @@ def prepare(task: str, folder: Path, given: Options, threads: int = 1) -> None:
     log.info("%s", made.summary)
 
 
+def confirm(folder: Path, given: Options) -> None:
+    """Refuse corpus options that would change ``folder/data``, in a run that skips stage 0."""
+    memory = recall(folder.resolve() / "data")
+    if memory is None:
+        raise UserError(f"{folder} holds no prepared corpus. Start from --stage 0.")
+    same_options = replace(given, corpus="").over(memory.options) == memory.options
+    if not same_options or (given.corpus and _differ(given, memory)):
+        raise UserError(f"{folder} was prepared with {memory.options}. Start from --stage 0.")
+
+
 def _make(
     task: str, data: Path, given: Options, memory: Memory | None, threads: int
 ) -> receipt.Receipt:

@@ -14,7 +14,7 @@ from paraling.nodes import graph, kinds
 
 MAX_FILES = 200
 MAX_NODES = 1000
-RESERVED = {"feats", "figures", "log", "plan"}
+RESERVED = {"feats", "log", "plan"}
 """Folders of an experiment that a system may not take for its own."""
 
 Tree = dict[str, Any]

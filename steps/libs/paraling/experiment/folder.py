@@ -48,9 +48,8 @@ class Experiment:
         return self.path / (name if name in self.plan.systems else f"feats/{name}")
 
     def view_key(self, name: str) -> str:
-        """A fingerprint of what a node's view should hold. Its scp files name the store's place."""
-        tasks = self.plan.tasks_of([name])
-        return files.digest([tasks, self.plan.classes, str(self.store.root)])
+        """A fingerprint of what a node's view should hold."""
+        return files.digest([self.plan.tasks_of([name]), self.plan.classes])
 
     def results_key(self) -> str:
         """A fingerprint of what the results should hold: every system that is finished."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from paraling import splits
+from paraling.corpus.division import inseparable
+from paraling.corpus.facts import SILENCE
 from paraling.corpus.records import SPLITS, Corpus, Utterance
 from paraling.errors import UserError
 
@@ -46,13 +48,17 @@ def partitions(corpus: Corpus, folds: int | None) -> list[Partition]:
 
 def _folds(corpus: Corpus, count: int) -> list[Clips]:
     clips = [u for u in corpus.utterances if u.label is not None]
+    # Silent clips are alike without being copies, and so tie no speakers together.
+    sounds = [u.digest if u.level > SILENCE else u.id for u in clips]
+    speakers = inseparable([u.speaker for u in clips], sounds)
     given = sorted({u.fold or "" for u in clips}, key=lambda name: (len(name), name))
     if len(given) == count and all(given):
-        fold_of: dict[str, str | None] = {}
-        if shared := {u.speaker for u in clips if fold_of.setdefault(u.speaker, u.fold) != u.fold}:
+        first: dict[int, str | None] = {}
+        pairs = zip(clips, speakers.tolist(), strict=True)
+        if shared := {u.speaker for u, who in pairs if first.setdefault(who, u.fold) != u.fold}:
             raise UserError(
-                f"these speakers are in more than one fold: {', '.join(sorted(shared))}. "
-                "Correct the 'fold' column, or remove it to have folds made."
+                "these speakers, or copies of their audio, are in more than one fold: "
+                f"{', '.join(sorted(shared))}. Correct the 'fold' column, or remove it."
             )
         return [[u for u in clips if u.fold == name] for name in given]
     if not corpus.speakers_known:
@@ -60,7 +66,6 @@ def _folds(corpus: Corpus, count: int) -> list[Clips]:
             "--folds needs speakers, since splitting by clip inflates results. Give a 'speaker' "
             "column, --speaker-pattern or --utt2spk, or --no-speakers if each clip has its own."
         )
-    speakers = splits.encode([u.speaker for u in clips])
     if speakers.max() + 1 < count:
         raise UserError(f"--folds {count} needs {count} speakers; there are {speakers.max() + 1}")
     labels = splits.encode([u.label for u in clips])

@@ -10,9 +10,11 @@ from paraling.corpus import manifest
 from paraling.corpus.records import Corpus
 from paraling.errors import UserError, nearest
 from paraling.experiment import conf, partition, runner
+from paraling.experiment.code import source_digest
 from paraling.experiment.folder import Experiment, stamped
 from paraling.experiment.planner import make_plan
 from paraling.experiment.stages import STAGE_OF
+from paraling.experiment.views import follow_store
 from paraling.io import files, yamlfile
 
 
@@ -62,10 +64,17 @@ def plan_experiment(
         "tested": [p.name for p in partitions if not p.final],
         "folds": folds,
         "corpus": _fingerprint(corpus),
+        # Results are written again if any of these three changes. errors.html names the files.
         "conf": files.digest(described),
+        "audio": files.digest(clips.sources),
+        "code": source_digest("paraling.report.gather"),
     }
     experiment.plan = replace(plan, report=report)
     experiment.store.sweep()
+    for pattern in "", "*/", "*/*/":  # What a killed run left of the views and results.
+        for rubbish in list(experiment.path.glob(f"{pattern}{files.PARTIAL}*")):
+            files.remove(rubbish)
+    follow_store(experiment.store)
     clear_outdated(experiment)
     with files.atomic(experiment.plan_folder) as folder:
         experiment.plan.save(folder)

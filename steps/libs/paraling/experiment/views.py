@@ -4,7 +4,7 @@ from pathlib import Path
 
 from paraling import modelfolder
 from paraling.experiment.folder import Experiment, stamp
-from paraling.experiment.store import STATE, Places
+from paraling.experiment.store import STATE, Places, Store
 from paraling.io import ark, files
 
 
@@ -17,6 +17,21 @@ def write_view(experiment: Experiment, name: str) -> None:
         else:
             _write_tables(experiment, name, folder)
         stamp(folder, experiment.view_key(name), list(folder.rglob("*")))
+
+
+def follow_store(store: Store) -> None:
+    """Point every experiment's scp files at the store's new place, if it was moved or copied."""
+    home = store.root.parent / ".home"
+    if home.is_file() and home.read_text(encoding="utf-8") == str(store.root):
+        return
+    for mark in [*home.parent.glob("*/*/.stamp"), *home.parent.glob("*/feats/*/.stamp")]:
+        for scp in mark.parent.rglob("*.scp"):
+            moved = {
+                key: (store.root.joinpath(*path.parts[-2:]), offset)
+                for key, (path, offset) in ark.read_scp(scp).items()
+            }
+            ark.write_scp(scp, moved)
+    files.write_text(home, str(store.root))
 
 
 def pooled_scores(experiment: Experiment, name: str) -> dict[str, Places]:

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.grid import RATE
 from paraling.errors import UserError
 from paraling.io import decode, files
 from paraling.io.decode import AudioError
 
-RATE = 16_000
 MIN_RATE, MAX_RATE = 1_000, 768_000
 MAX_CHANNELS = 64
 MAX_CLIP_HOURS = 3

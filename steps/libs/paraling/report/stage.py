@@ -7,6 +7,12 @@ from paraling.experiment.folder import Experiment, stamp, stamped
 from paraling.experiment.step import refresh_views
 from paraling.io import files
 
+_RESULTS = (
+    *("results.tsv", "results.txt", "results.tex", "RESULTS.md", "details.md", "record.yaml"),
+    *("shortcuts.tsv", "detection.tsv", "decisions.json", "*/test/predictions.*"),
+    *("report.html", "errors.html", "figures.pdf"),
+)
+
 
 def score(experiment: Experiment) -> str:
     """Bring the results up to date, and return their table as text."""
@@ -23,5 +29,4 @@ def score(experiment: Experiment) -> str:
 
 
 def _results(experiment: Experiment) -> list[Path]:
-    patterns = ("results*", "RESULTS.md", "record.yaml", "*.html", "figures", "*/*/predictions.*")
-    return [path for pattern in patterns for path in experiment.path.glob(pattern)]
+    return [path for pattern in _RESULTS for path in experiment.path.glob(pattern)]

@@ -59,7 +59,7 @@ class FrameDnn(Trainable):
                 return self._cross_fit(data, [(pool[fit], pool[hold]) for fit, hold in pairs], rng)
             log.warning("a class has one speaker in train, so the network was not cross-fitted")
         spent = train[self._spent(data.subset(train), rng)]
-        return Fitted(self._train(data, [spent], rng), spent=spent.tolist())
+        return Fitted(self.train(data, [spent], rng), spent=spent.tolist())
 
     def apply(self, state: State, *inputs: Sequence[Array]) -> Iterator[Array]:
         """Posteriors (frames, classes).
@@ -84,10 +84,9 @@ class FrameDnn(Trainable):
     def _spent(self, data: Examples, rng: np.random.Generator) -> Array:
         """About ``share`` of the clips, by speakers if known, with every class on both sides."""
         groups = data.speakers if data.speakers_known else np.arange(len(data))
-        for _ in range(20):
-            spent = splits.divide(data.labels, groups, [self.share, 1 - self.share], rng) == 0
-            if len(set(data.labels[spent])) == len(set(data.labels[~spent])) == data.num_classes:
-                return np.flatnonzero(spent)
+        spent = splits.divide(data.labels, groups, [self.share, 1 - self.share], rng) == 0
+        if len(set(data.labels[spent])) == len(set(data.labels[~spent])) == data.num_classes:
+            return np.flatnonzero(spent)
         raise UserError(
             "the frame DNN and the classifiers on its output need every class from different "
             "speakers, so train needs each class from at least 2. Add speakers, or use --systems "
@@ -97,7 +96,7 @@ class FrameDnn(Trainable):
     def _cross_fit(
         self, data: Examples, pairs: Sequence[tuple[Array, Array]], rng: np.random.Generator
     ) -> Fitted:
-        state = self._train(data, [fit for fit, _ in pairs], rng)
+        state = self.train(data, [fit for fit, _ in pairs], rng)
         heldout: dict[int, Array] = {}
         for k, (_, hold) in enumerate(pairs):
             alone = {
@@ -107,7 +106,7 @@ class FrameDnn(Trainable):
             heldout.update(zip(hold.tolist(), outputs, strict=True))
         return Fitted(state, heldout=heldout)
 
-    def _train(self, data: Examples, parts: Sequence[Array], rng: np.random.Generator) -> State:
+    def train(self, data: Examples, parts: Sequence[Array], rng: np.random.Generator) -> State:
         """A network for each list of clips."""
         from paraling.learn import networks, splicing
 

@@ -1,0 +1,66 @@
+"""Time each part beside its peers, on one core, and print a Markdown table.
+
+Sides take turns, and each one's best time counts. The first race of a part has an extra round,
+which compiles and warms the caches of both sides.
+
+Example:
+  python -m benchmarks.speed --kaldi KALDI/bin --speech CORPORA/emodb --only mfcc39 --only pitch
+"""
+
+import itertools
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.race import Race
+from paraling import cli
+
+
+def row(race: Race, rounds: int) -> str:
+    """A race's line of the table."""
+    sides = {"": race.ours, **race.peers}
+    times = dict.fromkeys(sides, float("inf"))
+    for _, name in itertools.product(range(rounds), sides):
+        times[name] = min(times[name], _seconds(sides[name]))
+    ours = times.pop("")
+    peer = min(times, key=times.__getitem__)
+    theirs = times[peer] / race.peer_share
+    cells = race.part, race.size, f"{ours:.2f}", peer, f"{theirs:.2f}", f"{theirs / ours:.1f}×"
+    return f"| {' | '.join(cells)} | {race.target:g}× |"
+
+
+def _seconds(side: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    side()
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = cli.parser(__doc__)
+    parser.add_argument("--kaldi", type=Path, required=True, help="the folder of Kaldi's programs")
+    parser.add_argument("--speech", type=Path, required=True, help="a folder of recordings")
+    parser.add_argument("--only", action="append", help="run the parts whose name holds this")
+    parser.add_argument("--rounds", type=cli.at_least(1), default=2)
+    args = parser.parse_args()
+    cli.use_one_thread()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    from benchmarks import races_features, races_models, races_szeged
+
+    print("| Part | Input | Ours, s | Fastest peer | Peer, s | Ratio | Target |")
+    print("| --- | --- | ---: | --- | ---: | ---: | ---: |")
+    with tempfile.TemporaryDirectory() as folder:
+        warm = set()
+        for race in itertools.chain(
+            races_features.races(Path(folder), args.kaldi, args.speech),
+            races_models.races(Path(folder), args.kaldi),
+            races_szeged.races(),
+        ):
+            if any(word in race.part for word in args.only or [""]):
+                print(row(race, args.rounds + (race.part not in warm)), flush=True)
+                warm.add(race.part)
+
+
+if __name__ == "__main__":
+    cli.run(main)
