@@ -1,6 +1,7 @@
 # shellcheck shell=bash
-# Puts the steps, the utilities and the project's Python on the path. Source it to run one by hand.
+# Puts the steps, the utilities and the project's Python on the path.
 PARALING_ROOT=$(CDPATH='' cd -- "$(dirname -- "$(readlink -f -- "${BASH_SOURCE[0]:-$0}")")" && pwd)
+export PARALING_ROOT
 export PATH=$PARALING_ROOT/steps:$PARALING_ROOT/local:$PARALING_ROOT/utils:$PATH
 export PYTHONUTF8=1
 if [[ -d $PARALING_ROOT/steps/libs ]]; then

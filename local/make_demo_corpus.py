@@ -7,6 +7,8 @@ Example, at the size of the Cold challenge (5 GB):
 
 from pathlib import Path
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.corpus import demo
 

@@ -11,6 +11,8 @@ Example:
 
 from pathlib import Path
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.corpus.options import Options, absolute, parse_columns
 from paraling.corpus.prepare import confirm, prepare

@@ -10,6 +10,8 @@ Examples:
 
 from pathlib import Path
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.report.compare import compare
 from paraling.report.markup import FORMS, render

@@ -5,6 +5,8 @@ Example:
   steps/open_experiment.py --folds 3 conf/cold.yaml conf/ablations/gmm_256.yaml
 """
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.experiment import conf, lock, start
 

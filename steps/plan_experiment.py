@@ -7,6 +7,8 @@ Example:
 
 from pathlib import Path
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.experiment import start
 from paraling.experiment.folder import Experiment

@@ -7,6 +7,8 @@ Example:
 
 import sys
 
+import own_python  # noqa: F401
+
 from paraling import cli, predict
 
 if __name__ == "__main__":

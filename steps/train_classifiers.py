@@ -5,6 +5,8 @@ Example:
   steps/train_classifiers.py --cmd "$train_cmd" --nj 8 exp/default
 """
 
+import own_python  # noqa: F401
+
 from paraling.experiment import step
 
 if __name__ == "__main__":

@@ -11,7 +11,10 @@ import numpy as np
 
 ROOT = Path(__file__).parents[1]
 SMALL = ROOT / "tests" / "recipes" / "small.yaml"
-PATH = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+
+
+def with_python(env):
+    return {**env, "PATH": os.pathsep.join([str(Path(sys.executable).parent), env["PATH"]])}
 
 
 def command(directory, *options, task="cold"):
@@ -20,7 +23,7 @@ def command(directory, *options, task="cold"):
 
 
 def call(words, env=None, ok=True, **more):
-    env = (env or os.environ) | {"PATH": PATH}
+    env = with_python(env or os.environ)
     done = subprocess.run(list(map(str, words)), env=env, capture_output=True, text=True, **more)
     done.output = done.stdout + done.stderr
     assert "Traceback" not in done.output, done.output

@@ -9,6 +9,8 @@ Example:
 
 from pathlib import Path
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.experiment.cleanup import clean
 

@@ -42,8 +42,6 @@ columns='' speaker_pattern='' utt2spk='' no_speakers=false skip_bad=false
 ((stage <= stop_stage)) || _refuse "--stage $stage comes after --stop-stage $stop_stage."
 [[ $nj =~ ^([1-9][0-9]{0,8})?$ ]] || _refuse "--nj takes a number of 1 or more, not '$nj'."
 [[ -n $dir ]] || _refuse "--dir needs a folder."
-python3 -c 'from importlib.util import find_spec as f; exit(not (f("paraling") and f("kaldiio")))' ||
-  _refuse "paraling is not set up for $(command -v python3). Run 'make' in the clone."
 
 if [[ -z $nj ]]; then
   nj=$(getconf _NPROCESSORS_ONLN)

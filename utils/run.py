@@ -8,6 +8,8 @@ JOB is replaced in the log's name and in the command. The first job to fail stop
 --mem, --gpu and --config are accepted, and matter only on a cluster.
 """
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.launch import launcher, local
 

@@ -11,6 +11,8 @@ conf/sge.conf, or the file given by --config, defines the options; add your site
 
 from pathlib import Path
 
+import own_python  # noqa: F401
+
 from paraling import cli
 from paraling.launch import launcher
 from paraling.launch.sge import GridEngine

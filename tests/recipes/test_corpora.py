@@ -24,7 +24,7 @@ def test_folds_pool_every_clip_extract_nothing_and_leave_a_model(copy, rows):
 def test_a_package_with_hidden_labels_no_speakers_and_the_organisers_features(package, tmp_path):
     corpus = shutil.copytree(package, tmp_path / "corpus", ignore=shutil.ignore_patterns("utt2spk"))
     next(corpus.glob("lab/*_test.tsv")).unlink()
-    labels = {name: label for name, label in map(dict.values, read_tsv(next(corpus.glob("lab/*"))))}
+    labels = dict(map(dict.values, read_tsv(next(corpus.glob("lab/*")))))
     (corpus / "arff").mkdir()
     for split in "train", "devel", "test":
         names = sorted(path.name for path in corpus.glob(f"wav/{split}_*.wav"))

@@ -11,7 +11,7 @@ import time
 import pytest
 
 import clusters
-from recipe import PATH, SMALL, command, results, run, scores, write_tsv
+from recipe import SMALL, command, results, run, scores, with_python, write_tsv
 
 SZEGED = "--config", SMALL, "--systems", "szeged"
 
@@ -26,7 +26,7 @@ def fresh(rows, tmp_path):
 def start(*options):
     return subprocess.Popen(
         command(*options),
-        env=os.environ | {"PATH": PATH},
+        env=with_python(os.environ),
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,

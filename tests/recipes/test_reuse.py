@@ -33,6 +33,7 @@ def test_an_ablation_of_the_threshold_step_retrains_no_dnn(copy):
 
 
 def test_a_changed_label_extracts_nothing(copy, rows):
+    run(copy, "--stop-stage", 0)
     other = next(row["label"] for row in rows if row["label"] != rows[5]["label"])
     dev = next(k for k, row in enumerate(rows) if row["split"] == "dev" and row["label"] != other)
     write_tsv(copy / "labels.tsv", [*rows[:dev], rows[dev] | {"label": other}, *rows[dev + 1 :]])
@@ -64,6 +65,8 @@ def test_renaming_classes_and_reordering_rows_changes_no_score(copy, reference, 
 
 
 def test_a_later_stage_over_outdated_work_names_the_stage_and_loses_nothing(copy):
+    assert "moved or copied" in run(copy, *SZEGED, "--stage", 6, ok=False).stderr
+    run(copy, *SZEGED)
     changed = copy / "small.yaml"
     changed.write_text(SMALL.read_text().replace("epochs: 4", "epochs: 5"))
     options = "--config", changed, "--systems", "szeged"

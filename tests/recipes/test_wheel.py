@@ -14,7 +14,7 @@ from recipe import ROOT, results, write_tsv
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    """An environment with the wheel in it. It borrows this one's libraries, but not its paraling."""
+    """An environment with the wheel. It borrows this one's libraries, but not its paraling."""
     folder = tmp_path_factory.mktemp("wheel")
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT]
     subprocess.run(build, check=True, capture_output=True)
@@ -28,7 +28,9 @@ def installed(tmp_path_factory):
 
 
 def use(*words, cwd):
-    env = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"} | {"PATH": os.defpath}
+    env = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PARALING_ROOT")} | {
+        "PATH": os.defpath
+    }
     done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -37,6 +39,13 @@ def use(*words, cwd):
 def test_the_wheel_has_every_step(installed):
     names = zipfile.ZipFile(installed[1]).namelist()
     assert all(f"paraling/recipes/steps/{step.name}" in names for step in ROOT.glob("steps/*.py"))
+
+
+def test_a_step_finds_the_projects_python_without_path_sh(tmp_path):
+    if not (ROOT / ".venv").exists():
+        pytest.skip("the clone has no .venv")
+    step = ROOT / "steps/predict.py"
+    assert "MODEL_DIR" in use(sys._base_executable, step, "--help", cwd=tmp_path)
 
 
 def test_run_and_predict(installed, rows, tmp_path):

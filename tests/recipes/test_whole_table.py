@@ -36,7 +36,7 @@ def test_every_system_has_its_rows_in_the_file_and_on_the_terminal(whole):
         assert table[system, "dev"]["n"] == table[system, "test"]["n"] == "72"
         assert system in output
     assert ("dnn_mean", "train_heldout") in table
-    assert list(table["szeged", "test"])[:7] == ["system", "split", "n", "uar", "acc", "uar_low", "uar_high"]
+    assert " ".join(table["szeged", "test"]).startswith("system split n uar acc uar_low uar_high")
     assert 60 < np.mean([float(table[s, "test"]["uar"]) for s in ("szeged", "aholab", "both")]) < 99
 
 

@@ -43,7 +43,7 @@ def divide(
 
 
 def _spread(labels: Array, speakers: Array, part: Array, parts: int) -> Array:
-    """Move or swap speakers while that brings a class to a part without it, the first before others.
+    """Move or swap speakers while that brings a class to a part without it, the first above all.
 
     Dealing speakers one by one can leave such gaps where there are few of them.
     """

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -90,11 +91,16 @@ class Runner:
                 shutil.copytree(self.folder, scratch, dirs_exist_ok=True)
                 (scratch / "groups.json").write_text(json.dumps(groups))
                 if self.cmd is None:
-                    from paraling.experiment.worker import serve
-
-                    serve(scratch, "1")
+                    self._do_here(f"{step}.{number}", scratch)
                 else:
                     self._submit(shlex.split(self.cmd), f"{step}.{number}", groups, scratch)
+
+    def _do_here(self, name: str, scratch: Path) -> None:
+        from paraling.experiment.worker import serve
+
+        self.logs.mkdir(parents=True, exist_ok=True)
+        with (self.logs / f"{name}.1.log").open("w") as lines, redirect_stdout(lines):
+            serve(scratch, "1")
 
     def _submit(self, cmd: list[str], name: str, groups: Groups, scratch: Path) -> None:
         if not cmd or not shutil.which(cmd[0]):

@@ -1,0 +1,1 @@
+../steps/own_python.py
