@@ -1,11 +1,13 @@
 """Encoders with tiny random weights, against the forward pass of transformers itself."""
 
+import shutil
 import sys
 
 import numpy as np
 import pytest
 import torch
 import transformers as hf
+from safetensors.torch import load_file, save_file
 
 from paraling.errors import UserError
 from paraling.nodes.features import encoder
@@ -55,6 +57,15 @@ def test_other_weights_have_another_fingerprint(saved):
     with (saved[0] / "config.json").open("a") as config:
         config.write("\n")
     assert Encoder(model=str(saved[0])).outside() != before
+
+
+def test_missing_weights_are_refused_and_not_made_up(saved, tmp_path):
+    folder = shutil.copytree(saved[0], tmp_path / "model")
+    weights = load_file(folder / "model.safetensors")
+    del weights["encoder.layers.0.final_layer_norm.weight"]
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    with pytest.raises(UserError, match="lacks the weights"):
+        Encoder(model=str(folder)).extract(NOISE[:1600])
 
 
 def test_pickled_weights_are_refused(tmp_path):

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from paraling import modelfolder
 from paraling.arrays import Array
+from paraling.dsp.grid import RATE
 from paraling.errors import UserError
 from paraling.io import audio, statefile, yamlfile
 from paraling.nodes import graph, kinds
@@ -45,7 +46,7 @@ class Model:
         self.system, self.classes = manifest.system, manifest.classes
         self.synthetic = manifest.synthetic
         self._graph = graph.build(manifest.nodes)
-        if self.system not in self._graph:
+        if self.system not in self._graph or self._graph[self.system].node.yields != "scores":
             raise UserError(f"{self.folder} is damaged: it lacks its system, '{self.system}'")
         self._states = {}
         for name, entry in self._graph.items():
@@ -58,6 +59,8 @@ class Model:
             if entry.node.yields != "model":
                 learnt = isinstance(entry.node, Trainable)
                 self._states[name] = statefile.read(self.folder / f"{name}.npz") if learnt else {}
+        # A first clip imports and compiles all that is needed, and shows up a damaged folder.
+        self.predict(np.arange(RATE // 2) % 100 / 200, RATE)
 
     def predict(self, clip: str | os.PathLike[str] | Array, rate: int | None = None) -> Prediction:
         """Label an audio file, or samples (samples,) or (samples, channels) at ``rate`` Hz."""

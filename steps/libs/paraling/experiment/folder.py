@@ -10,6 +10,11 @@ from paraling.experiment.store import Store
 from paraling.io import files
 
 _STAMP = ".stamp"
+_RESULTS = (
+    *("results.tsv", "results.txt", "results.tex", "RESULTS.md", "details.md", "record.yaml"),
+    *("shortcuts.tsv", "detection.tsv", "decisions.json", "*/test/predictions.*"),
+    *("report.html", "errors.html", "figures.pdf"),
+)
 
 
 class Experiment:
@@ -51,6 +56,15 @@ class Experiment:
         """A fingerprint of what a node's view should hold."""
         return files.digest([self.plan.tasks_of([name]), self.plan.classes])
 
+    def results(self) -> list[Path]:
+        """The files of stage 8 that are present."""
+        return [path for pattern in _RESULTS for path in self.path.glob(pattern)]
+
+    def views(self) -> list[Path]:
+        """The views that are present, whether or not the plan has their nodes."""
+        marks = [*self.path.glob(f"*/{_STAMP}"), *self.path.glob(f"feats/*/{_STAMP}")]
+        return [mark.parent for mark in marks]
+
     def results_key(self) -> str:
         """A fingerprint of what the results should hold: every system that is finished."""
         keys = [self.view_key(name) for name in self.finished() if name in self.plan.systems]
@@ -63,10 +77,9 @@ def stamp(folder: Path, key: str, contents: Iterable[Path]) -> None:
     files.write_text(folder / _STAMP, json.dumps({"key": key, "contents": names}))
 
 
-def stamped(folder: Path) -> tuple[str | None, list[Path]]:
-    """The key and contents of a folder's stamp. The key is None if anything of it is gone."""
+def stamped(folder: Path) -> str | None:
+    """The key of a folder's stamp, or None if it has none or any of its contents is gone."""
     if not (folder / _STAMP).is_file():
-        return None, []
+        return None
     mark = json.loads((folder / _STAMP).read_bytes())
-    inside = [folder / n for n in mark["contents"] if not n.startswith("/") and ".." not in n]
-    return mark["key"] if all(path.exists() for path in inside) else None, inside
+    return mark["key"] if all((folder / name).exists() for name in mark["contents"]) else None

@@ -31,6 +31,7 @@ def record(experiment: Experiment) -> dict[str, Any]:
         steps[step] = {
             "stage": STAGE_OF[step],
             "job_seconds": round(sum(info["seconds"] for info in infos), 1),
+            "cpu_seconds": round(sum(info["cpu_seconds"] for info in infos), 1),
             "peak_memory_mb": max(info["memory_mb"] for info in infos),
             "disk_mb": round(sum(map(store.size, by_step[step])) / 2**20, 1),
             **(json.loads(timing.read_bytes()) if timing.is_file() else {}),

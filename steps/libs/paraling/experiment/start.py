@@ -70,12 +70,8 @@ def plan_experiment(
         "code": source_digest("paraling.report.gather"),
     }
     experiment.plan = replace(plan, report=report)
-    experiment.store.sweep()
-    for pattern in "", "*/", "*/*/":  # What a killed run left of the views and results.
-        for rubbish in list(experiment.path.glob(f"{pattern}{files.PARTIAL}*")):
-            files.remove(rubbish)
-    follow_store(experiment.store)
     clear_outdated(experiment)
+    follow_store(experiment.store)
     with files.atomic(experiment.plan_folder) as folder:
         experiment.plan.save(folder)
         clips.save(folder)
@@ -84,15 +80,17 @@ def plan_experiment(
 
 def clear_outdated(experiment: Experiment) -> None:
     """Remove the results and views that the plan would not make, lest they pass for its own."""
-    key, results = stamped(experiment.path)
-    if key != experiment.results_key():
-        for path in results:
+    experiment.store.sweep()
+    for depth in "", "*/", "*/*/":  # What a killed run left half written.
+        for rubbish in list(experiment.path.glob(f"{depth}{files.PARTIAL}*")):
+            files.remove(rubbish)
+    if stamped(experiment.path) != experiment.results_key():
+        for path in experiment.results():
             files.remove(path)
-    names = next(iter(experiment.plan.partitions.values()))
-    current = {experiment.view(name): experiment.view_key(name) for name in names}
-    for mark in [*experiment.path.glob("*/.stamp"), *experiment.path.glob("feats/*/.stamp")]:
-        if stamped(mark.parent)[0] != current.get(mark.parent, ""):
-            files.remove(mark.parent)
+    current = {experiment.view(name): experiment.view_key(name) for name in experiment.finished()}
+    for view in experiment.views():
+        if stamped(view) != current.get(view, ""):
+            files.remove(view)
 
 
 def _fingerprint(corpus: Corpus) -> str:

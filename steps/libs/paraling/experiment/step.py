@@ -46,7 +46,7 @@ def run_step(step: str, experiment: Experiment, cmd: str, nj: int) -> None:
 def refresh_views(experiment: Experiment) -> None:
     """Write the view of each finished node that lacks a current one."""
     for name in experiment.finished():
-        if stamped(experiment.view(name))[0] != experiment.view_key(name):
+        if stamped(experiment.view(name)) != experiment.view_key(name):
             from paraling.experiment.views import write_view
 
             write_view(experiment, name)

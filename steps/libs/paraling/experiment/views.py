@@ -24,8 +24,8 @@ def follow_store(store: Store) -> None:
     home = store.root.parent / ".home"
     if home.is_file() and home.read_text(encoding="utf-8") == str(store.root):
         return
-    for mark in [*home.parent.glob("*/*/.stamp"), *home.parent.glob("*/feats/*/.stamp")]:
-        for scp in mark.parent.rglob("*.scp"):
+    for plan in home.parent.glob("*/plan"):
+        for scp in [scp for view in Experiment(plan.parent).views() for scp in view.rglob("*.scp")]:
             moved = {
                 key: (store.root.joinpath(*path.parts[-2:]), offset)
                 for key, (path, offset) in ark.read_scp(scp).items()

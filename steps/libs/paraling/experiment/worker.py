@@ -48,10 +48,11 @@ def serve(folder: Path, job: str) -> None:
         work.forget_audio()
         for task in group:
             tally.counts.clear()
-            start = time.perf_counter()
+            start, cpu = time.perf_counter(), time.process_time()
             with store.making(task) as output:
                 info = work.do(task, output)
                 info["seconds"] = round(time.perf_counter() - start, 3)
+                info["cpu_seconds"] = round(time.process_time() - cpu, 3)
                 info["memory_mb"] = _peak_memory_mb()
                 info["warnings"] = [
                     text for level, text in tally.counts if level >= logging.WARNING

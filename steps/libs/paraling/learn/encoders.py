@@ -17,6 +17,7 @@ from paraling.learn.device import device, fast_dtype, mixed_precision
 
 WAVEFORM_MODELS = ("wav2vec2", "wavlm", "hubert")
 SHORTEST = RATE // 10
+_UNUSED = ("decoder.", "masked_spec_embed")
 
 Layers = Callable[[Array], Sequence[torch.Tensor]]
 """From at most 30 s of audio to the hidden states (1, frames, width) of every layer."""
@@ -53,9 +54,18 @@ def load(folder: Path) -> Layers:
         )
     if config.model_type == "whisper":
         config.decoder_layers = 0
-    model = transformers.AutoModel.from_pretrained(
-        folder, config=config, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+    model, loading = transformers.AutoModel.from_pretrained(
+        folder,
+        config=config,
+        dtype=torch.float32,
+        use_safetensors=True,
+        trust_remote_code=False,
+        # Named here, since a model's own config could name a kernel to fetch and run.
+        attn_implementation="eager" if config.model_type == "wavlm" else "sdpa",
+        output_loading_info=True,
     )
+    if lacking := [key for key in loading["missing_keys"] if not key.startswith(_UNUSED)]:
+        raise UserError(f"{folder} lacks the weights '{min(lacking)}'. Download the model again.")
     for module in model.to(device()).eval().modules():
         if isinstance(module, torch.nn.Linear):  # Else autocast converts the weights for each clip.
             module.to(fast_dtype(device()))
