@@ -23,12 +23,13 @@ AUDIO_CACHE_BYTES = 400_000_000
 
 
 class Work:
-    """Does tasks of one plan, one after another."""
+    """Does a group of tasks, keeping audio in memory if several of them read it."""
 
-    def __init__(self, plan: Plan, clips: Clips, store: Store) -> None:
+    def __init__(self, plan: Plan, clips: Clips, store: Store, group: Sequence[str]) -> None:
         self.plan, self.clips, self.store = plan, clips, store
         self._heard: dict[str, Array] = {}
-        self._heard_bytes = 0
+        readers = sum(graph.AUDIO in plan.instances[plan.tasks[t].instance].inputs for t in group)
+        self._room = AUDIO_CACHE_BYTES if readers > 1 else 0
 
     def do(self, task_id: str, folder: Path) -> dict[str, Any]:
         """Write a task's outputs into ``folder``, and return what is to be noted of it."""
@@ -117,17 +118,13 @@ class Work:
         return Rows(self._listen if table is None else lambda key: ark.read(*table[key]), ids)
 
     def _listen(self, key: str) -> Array:
-        """A clip's audio, kept for the next feature of the same shard while it fits."""
-        if key not in self._heard:
-            if self._heard_bytes > AUDIO_CACHE_BYTES:
-                self.forget_audio()
-            self._heard[key] = audio.read(audio.Source(**self.clips.sources[key]))
-            self._heard_bytes += self._heard[key].nbytes
-        return self._heard[key]
-
-    def forget_audio(self) -> None:
-        """Free the audio that is kept."""
-        self._heard, self._heard_bytes = {}, 0
+        if key in self._heard:
+            return self._heard[key]
+        samples = audio.read(audio.Source(**self.clips.sources[key]))
+        if samples.nbytes <= self._room:
+            self._heard[key] = samples
+            self._room -= samples.nbytes
+        return samples
 
     def _state(self, instance: Instance) -> State:
         return statefile.read(self.store.root / instance.fit / STATE) if instance.fit else {}

@@ -35,9 +35,8 @@ def serve(folder: Path, job: str) -> None:
     """Do the groups of ``folder`` that no other job has claimed."""
     from paraling.experiment.work import Work
 
-    plan, store = Plan.load(folder), Store(folder.parent)
+    plan, clips, store = Plan.load(folder), Clips.load(folder), Store(folder.parent)
     os.environ["PARALING_DEVICE"] = plan.device
-    work = Work(plan, Clips.load(folder), store)
     tally = _Tally()
     log.handlers, log.propagate = [tally], False
     for number, group in enumerate(json.loads((folder / "groups.json").read_bytes())):
@@ -45,7 +44,7 @@ def serve(folder: Path, job: str) -> None:
             (folder / f"claim.{number}").mkdir()
         except FileExistsError:
             continue
-        work.forget_audio()
+        work = Work(plan, clips, store, group)
         for task in group:
             tally.counts.clear()
             start, cpu = time.perf_counter(), time.process_time()

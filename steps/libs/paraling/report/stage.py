@@ -1,6 +1,5 @@
 """Stage 8: score every finished system, unless the results already do."""
 
-
 from paraling.experiment import runner
 from paraling.experiment.folder import Experiment, stamp, stamped
 from paraling.experiment.step import refresh_views

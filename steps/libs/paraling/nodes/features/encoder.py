@@ -1,5 +1,6 @@
 """Embeddings from a pretrained speech encoder: Whisper, wav2vec 2.0, WavLM or HuBERT."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,6 +15,7 @@ from paraling.io.files import digest, file_digest
 from paraling.nodes.base import Feature
 
 _FILES = ["config.json", "preprocessor_config.json", "model*.safetensors*"]
+_SHA256 = re.compile("[0-9a-f]{64}")
 
 
 class Encoder(Feature):
@@ -38,10 +40,10 @@ class Encoder(Feature):
 
     def outside(self) -> str:
         folder = _locate(self.model, self.revision)
-        if folder != Path(self.model):
-            return f"{self.model} at revision {folder.name}"
-        paths = sorted(path for pattern in _FILES for path in folder.glob(pattern))
-        return f"weights with the fingerprint {digest([file_digest(path) for path in paths])}"
+        paths = [path.resolve() for pattern in _FILES for path in folder.glob(pattern)]
+        # The hub's cache names a large file by its SHA-256, which saves reading it.
+        prints = [p.name[:16] if _SHA256.fullmatch(p.name) else file_digest(p) for p in paths]
+        return f"weights with the fingerprint {digest(sorted(prints))}"
 
     def shaping(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude={"model", "revision"})
