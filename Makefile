@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SHELL_SCRIPTS := path.sh cmd.sh .ci/run $(wildcard egs/*/run.sh utils/*.sh)
+SHELL_SCRIPTS := path.sh cmd.sh .ci/run $(wildcard egs/*/run.sh utils/*.sh docs/*.sh)
 
-.PHONY: setup demo test lint pins
+.PHONY: setup demo test lint pins results
 
 setup: .venv/.ready
 
@@ -29,6 +29,10 @@ lint: .venv/.dev
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# Writes each recipe's RESULTS.md. CORPORA is the folder of the corpora in docs/accuracy.md.
+results: .venv/.ready
+	docs/make_results.sh "$(CORPORA)" build/results
 
 # Pins the versions now in .venv.
 pins:

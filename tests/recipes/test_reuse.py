@@ -81,6 +81,14 @@ def test_a_later_stage_over_outdated_work_names_the_stage_and_loses_nothing(copy
     assert ("szeged", "test") in results(copy / "exp/small")
 
 
+def test_a_step_run_alone_refuses_a_plan_made_for_other_code(copy):
+    run(copy, "--config", SMALL, "--systems", "baseline_svm", "--stop-stage", 1)
+    plan = copy / "exp/small/plan/tasks.json"
+    plan.write_text(plan.read_text().replace('"code": "', '"code": "old'))
+    step = ROOT / "steps/train_classifiers.py"
+    assert "has changed" in call([step, copy / "exp/small"], ok=False).stderr
+
+
 def test_a_later_stage_refuses_another_corpus(copy, package):
     assert "--stage 0" in run(copy, *SZEGED, "--stage", 8, "--corpus", package, ok=False).stderr
 

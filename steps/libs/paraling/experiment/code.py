@@ -5,9 +5,16 @@ from functools import cache
 from pathlib import Path
 
 from paraling.io.files import digest
+from paraling.nodes import kinds
 
 _LIBS = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^\s*from (paraling[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@cache
+def kind_digest(kind: str) -> str:
+    """A fingerprint of the code that does a kind's tasks."""
+    return source_digest(kinds.modules()[kind], "paraling.experiment.work")
 
 
 def source_digest(*modules: str) -> str:

@@ -16,6 +16,7 @@ class Instance:
 
     Attributes:
         description: Its kind, the names of its inputs and its settings.
+        code: The fingerprint of the source that does its tasks.
         inputs: The keys of the instances that it reads, or 'audio'.
         fit: The task that fits it, if it learns.
         applies: The tasks that apply it.
@@ -27,6 +28,7 @@ class Instance:
     form: str
     memory_gb: int
     gpu: bool
+    code: str
     outside: str
     inputs: list[str]
     seed: int | None

@@ -9,17 +9,15 @@ clip then refits nothing, and changing a label extracts nothing.
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 from paraling.corpus.records import Corpus, Utterance
-from paraling.experiment.code import source_digest
+from paraling.experiment.code import kind_digest
 from paraling.experiment.partition import Partition
 from paraling.experiment.plan import Clips, Instance, Plan, Task
 from paraling.io.files import digest
-from paraling.nodes import kinds
 from paraling.nodes.base import Node, Trainable
 from paraling.nodes.graph import AUDIO, Entry, Graph, ancestry
-
-_SHARED_CODE = "paraling.experiment.work"
 
 
 def make_plan(
@@ -65,7 +63,7 @@ class _Planner:
         self.instances: dict[str, Instance] = {}
         self.tasks: dict[str, Task] = {}
         self.sets: dict[str, list[str]] = {}
-        self.fingerprints: dict[Node, tuple[object, str]] = {}
+        self.outside = cache(lambda node: node.outside())  # It may read large files.
         # Shards follow from the corpus and never from --nj, so any --nj gives the same outputs.
         self.num_shards = min(128, max(8, 1 << (len(corpus.utterances) // 64).bit_length()))
         self.everything = self._pieces(corpus.utterances)
@@ -86,8 +84,9 @@ class _Planner:
                 seed = int(digest([self.seed, name, origin])[:12], 16)
                 learns = (train, dev) if node.supervised else (unlabelled, None)
                 taught = supervision if node.supervised else unlabelled
-            made_of, outside = self._fingerprint(entry)
-            keys[name] = key = f"{name}-{digest([made_of, inputs, seed, taught])}"
+            code, outside = kind_digest(entry.kind), self.outside(node)
+            made_of = [code, node.shaping(), outside, inputs, seed, taught]
+            keys[name] = key = f"{name}-{digest(made_of)}"
             if learns:
                 self.tasks[key] = Task(key, *learns)
             pieces = test if node.yields == "scores" else self.everything
@@ -98,6 +97,7 @@ class _Planner:
                 form=node.yields,
                 memory_gb=node.memory_gb,
                 gpu=node.gpu,
+                code=code,
                 outside=outside,
                 inputs=inputs,
                 seed=seed,
@@ -114,13 +114,6 @@ class _Planner:
         if settings.get("arffs") == ():
             return replace(entry, node=entry.node.model_copy(update={"arffs": self.corpus.arffs}))
         return entry
-
-    def _fingerprint(self, entry: Entry) -> tuple[object, str]:
-        if entry.node not in self.fingerprints:
-            code = source_digest(kinds.modules()[entry.kind], _SHARED_CODE)
-            outside = entry.node.outside()
-            self.fingerprints[entry.node] = [code, entry.node.shaping(), outside], outside
-        return self.fingerprints[entry.node]
 
     def _applies(
         self, name: str, key: str, node: Node, pieces: Mapping[int | None, str]

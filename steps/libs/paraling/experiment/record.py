@@ -9,7 +9,7 @@ from paraling.experiment.folder import Experiment
 from paraling.experiment.stages import STAGE_OF
 
 _PACKAGES = {
-    *("paraling", "numpy", "scipy", "numba", "torch", "scikit-learn"),
+    *("paraling", "numpy", "scipy", "numba", "torch"),
     *("soundfile", "soxr", "kaldiio", "opensmile", "transformers"),
 }
 

@@ -14,6 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from paraling import cli
+from paraling.errors import UserError
 from paraling.experiment.plan import Clips, Plan
 from paraling.experiment.store import Store
 
@@ -33,6 +34,7 @@ class _Tally(logging.Handler):
 
 def serve(folder: Path, job: str) -> None:
     """Do the groups of ``folder`` that no other job has claimed."""
+    from paraling.experiment.code import kind_digest
     from paraling.experiment.work import Work
 
     plan, clips, store = Plan.load(folder), Clips.load(folder), Store(folder.parent)
@@ -46,6 +48,9 @@ def serve(folder: Path, job: str) -> None:
             continue
         work = Work(plan, clips, store, group)
         for task in group:
+            instance = plan.instances[plan.tasks[task].instance]
+            if kind_digest(instance.description["kind"]) != instance.code:
+                raise UserError(f"the code of {instance.name} has changed. Start run.sh again.")
             tally.counts.clear()
             start, cpu = time.perf_counter(), time.process_time()
             with store.making(task) as output:
