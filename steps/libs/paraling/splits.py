@@ -39,7 +39,9 @@ def divide(
         ranking = np.lexsort((-wanted[:, 0], held.sum(axis=1), fullness, -gains, held.any(axis=1)))
         part_of[speaker] = ranking[0]
         held[ranking[0]] += holding
-    return _spread(labels, speakers, part_of[speakers], len(shares))
+    part = part_of[speakers]
+    # Many small parts lack classes whatever is done, and searching them all would take minutes.
+    return _spread(labels, speakers, part, len(shares)) if len(shares) <= 10 else part
 
 
 def _spread(labels: Array, speakers: Array, part: Array, parts: int) -> Array:
@@ -55,7 +57,7 @@ def _spread(labels: Array, speakers: Array, part: Array, parts: int) -> Array:
 
     def merit(counts: Array) -> tuple[int, ...]:
         classes = (counts > 0).sum(axis=1)
-        return classes[0], classes.clip(max=2).sum(), classes.sum()
+        return np.count_nonzero(classes), classes[0], classes.clip(max=2).sum(), classes.sum()
 
     def improve() -> bool:
         counts = np.array([holds[home == k].sum(axis=0) for k in range(parts)])
