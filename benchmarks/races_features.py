@@ -37,23 +37,47 @@ PARTS = {
 
 def races(work: Path, kaldi: Path, recordings: Path) -> Iterator[Race]:
     """Each feature on one minute, and on much more audio in clips of 3 s and of 2 minutes."""
-    speech = np.concatenate([audio.read(audio.Source(str(p))) for p in audio.find(recordings)])
+    speech = read_speech(recordings)
     for name, (peer, target, minutes) in PARTS.items():
         for total, seconds in (1, 3), (minutes, 3), (minutes, 120):
-            data = work / f"data{total}_{seconds}"
-            if not data.exists():
-                _write_data(data, _clips(speech, total, seconds))
+            folder = data(work, speech, total, seconds)
             theirs = partial(
-                _shell, _peer_command(name, kaldi, data / "wav.scp", work / "peer.ark")
+                _shell, _peer_command(name, kaldi, folder / "wav.scp", work / "peer.ark")
             )
             size = f"{total} min in clips of {seconds} s"
-            yield Race(name, size, target, partial(_ours, name, data, work / "out"), {peer: theirs})
+            yield Race(
+                name, size, target, partial(ours, name, folder, work / "out"), {peer: theirs}
+            )
     for seconds in 3, 120:
         clips = list(_clips(speech, 10, seconds))
-        ours, praat = (
+        own, praat = (
             partial(_each, f, clips) for f in (pitch_agreement.ours, pitch_agreement.praat)
         )
-        yield Race("jitter, shimmer", f"10 min in clips of {seconds} s", 2, ours, {"Praat": praat})
+        yield Race("jitter, shimmer", f"10 min in clips of {seconds} s", 2, own, {"Praat": praat})
+
+
+def read_speech(recordings: Path) -> Array:
+    """All the audio in a folder, end to end."""
+    return np.concatenate([audio.read(audio.Source(str(p))) for p in audio.find(recordings)])
+
+
+def data(work: Path, speech: Array, minutes: int, seconds: int) -> Path:
+    """A data directory with that much of ``speech``, in clips of about that length."""
+    folder = work / f"data{minutes}_{seconds}"
+    if not folder.exists():
+        folder.mkdir()
+        with (folder / "wav.scp").open("w") as scp:
+            for number, clip in enumerate(_clips(speech, minutes, seconds)):
+                soundfile.write(folder / f"{number}.wav", clip, RATE, subtype="PCM_16")
+                print(f"clip{number:06} {folder / f'{number}.wav'}", file=scp)
+    return folder
+
+
+def ours(name: str, folder: Path, out: Path) -> None:
+    """Extract a feature for a data directory, as a user does."""
+    step = [sys.executable, ROOT / "steps/make_feats.py", "--config", f"conf/feats/{name}.yaml"]
+    _shell(shlex.join(map(str, [*step, folder, out])))
+    shutil.rmtree(out)  # Or the next round would find its work done.
 
 
 def _clips(speech: Array, minutes: int, seconds: int) -> Iterator[Array]:
@@ -65,14 +89,6 @@ def _clips(speech: Array, minutes: int, seconds: int) -> Iterator[Array]:
         yield speech[start : start + length]
 
 
-def _write_data(data: Path, clips: Iterator[Array]) -> None:
-    data.mkdir()
-    with (data / "wav.scp").open("w") as scp:
-        for number, clip in enumerate(clips):
-            soundfile.write(data / f"{number}.wav", clip, RATE, subtype="PCM_16")
-            print(f"clip{number:06} {data / f'{number}.wav'}", file=scp)
-
-
 def _peer_command(name: str, kaldi: Path, wavs: Path, out: Path) -> str:
     source, target = f"scp:{wavs}", f"ark:{out}"
     commands: list[list[object]] = [[sys.executable, "-m", "benchmarks.peer", name, wavs, out]]
@@ -82,12 +98,6 @@ def _peer_command(name: str, kaldi: Path, wavs: Path, out: Path) -> str:
         cepstra = [kaldi / "compute-mfcc-feats", "--dither=0", source, "ark:-"]
         commands = [cepstra, [kaldi / "add-deltas", "ark:-", target]]
     return " | ".join(shlex.join(map(str, command)) for command in commands)
-
-
-def _ours(name: str, data: Path, out: Path) -> None:
-    step = [sys.executable, ROOT / "steps/make_feats.py", "--config", f"conf/feats/{name}.yaml"]
-    _shell(shlex.join(map(str, [*step, data, out])))
-    shutil.rmtree(out)  # Or the next round would find its work done.
 
 
 def _shell(command: str) -> None:

@@ -8,13 +8,10 @@ Example:
 """
 
 import itertools
-import os
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.race import Race
+from benchmarks.race import Race, seconds, take_one_core
 from paraling import cli
 
 
@@ -23,18 +20,12 @@ def row(race: Race, rounds: int) -> str:
     sides = {"": race.ours, **race.peers}
     times = dict.fromkeys(sides, float("inf"))
     for _, name in itertools.product(range(rounds), sides):
-        times[name] = min(times[name], _seconds(sides[name]))
+        times[name] = min(times[name], seconds(sides[name]))
     ours = times.pop("")
     peer = min(times, key=times.__getitem__)
     theirs = times[peer] / race.peer_share
     cells = race.part, race.size, f"{ours:.2f}", peer, f"{theirs:.2f}", f"{theirs / ours:.1f}×"
     return f"| {' | '.join(cells)} | {race.target:g}× |"
-
-
-def _seconds(side: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    side()
-    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -44,8 +35,7 @@ def main() -> None:
     parser.add_argument("--only", action="append", help="run the parts whose name holds this")
     parser.add_argument("--rounds", type=cli.at_least(1), default=2)
     args = parser.parse_args()
-    cli.use_one_thread()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    take_one_core()
     from benchmarks import races_features, races_models, races_szeged
 
     print("| Part | Input | Ours, s | Fastest peer | Peer, s | Ratio | Target |")
