@@ -57,7 +57,7 @@ def _spread(labels: Array, speakers: Array, part: Array, parts: int) -> Array:
 
     def merit(counts: Array) -> tuple[int, ...]:
         classes = (counts > 0).sum(axis=1)
-        return np.count_nonzero(classes), classes[0], classes.clip(max=2).sum(), classes.sum()
+        return (classes > 0).sum(), classes[0], classes.clip(max=2).sum(), classes.sum()
 
     def improve() -> bool:
         counts = np.array([holds[home == k].sum(axis=0) for k in range(parts)])
