@@ -66,7 +66,7 @@ def test_a_seed_changes_only_what_learns_and_a_label_only_what_reads_it():
 def test_a_change_of_code_outdates_just_the_kinds_that_import_it(monkeypatch):
     kinds = "paraling.nodes.classifiers.svm", "paraling.nodes.features.mfcc"
     before, read = list(map(code.source_digest, kinds)), code._read
-    edited = "paraling.learn.svm"
+    edited = "paraling.learn.smo"
     monkeypatch.setattr(code, "_read", lambda name: ("", []) if name == edited else read(name))
     assert [code.source_digest(k) == b for k, b in zip(kinds, before, strict=True)] == [False, True]
 

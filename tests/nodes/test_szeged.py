@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from examples import planted
 from paraling.errors import UserError
-from paraling.learn import splicing, svm
+from paraling.learn import interior_point, smo, splicing
 from paraling.learn.frames import Scaler
 from paraling.learn.sampling import probabilistic_batches
 from paraling.nodes.classifiers.frame_combination import FrameCombination
@@ -31,9 +31,31 @@ def test_the_solver_gives_libsvms_decisions_along_the_grid(width):
     vectors = (rng().normal(size=(120, width)) + signs[:, None] / width**0.5).astype(np.float32)
     weights, costs = np.where(signs > 0, 2.0, 0.7), np.array([1e-3, 1e-2, 0.1, 1, 10])
     gram = vectors @ vectors.T
-    for cost, coef, bias in zip(costs, *svm.solve(gram, signs, weights, costs), strict=True):
+    for cost, coef, bias in zip(costs, *smo.solve(gram, signs, weights, costs), strict=True):
         peer = SVC(kernel="linear", C=cost, tol=1e-6).fit(vectors, signs, sample_weight=weights)
         assert gram @ coef + bias == pytest.approx(peer.decision_function(vectors), abs=0.02)
+
+
+@pytest.mark.parametrize(("rare", "gap"), [(30, 0.2), (60, 0.2), (60, 3.0)])
+def test_the_interior_point_method_gives_libsvms_decisions(rare, gap):
+    signs = np.where(np.arange(120) < rare, 1.0, -1.0)
+    vectors = (rng().normal(size=(120, 8)) + gap * signs[:, None]).cumsum(axis=1) / 3
+    vectors = np.c_[vectors, vectors[:, -1], np.zeros(120)]  # As thresholded posteriors have.
+    weights, costs = np.where(signs > 0, 120 / rare - 1, 1.0), np.array([1e-5, 1e-2, 1, 10])
+    solved = interior_point.solve(vectors, signs, weights, costs)
+    for cost, normal, bias in zip(costs, *solved, strict=True):
+        peer = SVC(kernel="linear", C=cost, tol=1e-9).fit(vectors, signs, sample_weight=weights)
+        expected = peer.decision_function(vectors)
+        assert vectors @ normal + bias == pytest.approx(expected, abs=0.002 * expected.std())
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_constant_values_change_the_solver_and_no_posterior(classes):
+    narrow = planted(["vector"], classes=classes, gap=0.5)
+    wide = replace(narrow, inputs=([np.pad(vector, (0, 200)) for vector in narrow.inputs[0]],))
+    node = Svm(costs=(0.1,))
+    first, second = (node.apply(node.fit(d, rng()).state, *d.inputs) for d in (narrow, wide))
+    assert first == pytest.approx(second, abs=0.005)
 
 
 def skewed(seed):

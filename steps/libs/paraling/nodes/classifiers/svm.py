@@ -1,6 +1,6 @@
 """The linear SVM of the Szeged paper (section 3.2), with its downsampling (section 3.3)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -42,17 +42,14 @@ class Svm(Classifier):
     ) -> Iterator[State]:
         vectors = joined(*data.inputs)
         scaler = standardise(vectors)
-        gram = vectors @ vectors.T
         costs = np.array([candidate["C"] for candidate in candidates])
         draws = self._draws(data.labels, rng)
-        coefs = np.zeros((len(costs), len(draws), data.num_classes, len(data)), dtype=np.float32)
-        offsets = np.zeros(coefs.shape[:3])
-        for number, clips in enumerate(draws):
-            part = gram if len(clips) == len(gram) else gram.take(clips, 0).take(clips, 1)
-            solution, offsets[:, number] = self._solve(part, data.labels[clips], costs)
-            coefs[:, number][..., clips] = solution
-        for coef, biases in zip(coefs, offsets, strict=True):
-            weights = (coef.reshape(-1, len(data)) @ vectors).reshape(*biases.shape, -1)
+        clips, values = len(draws[0]), vectors.shape[1]
+        # Both reach the same optimum. The first costs clips × values², the second clips² or more.
+        solve = self._by_values if values < clips and values**2 <= 30 * clips else self._by_clips
+        for weights, biases in zip(*solve(vectors, data.labels, draws, costs), strict=True):
+            if data.num_classes == 2:
+                weights, biases = np.hstack([weights, -weights]), np.hstack([biases, -biases])
             decisions = vectors @ weights.mean(axis=0).T + biases.mean(axis=0)
             scale = selection.best_scale(decisions, data.labels)
             yield scaler.state() | {"weights": scale * weights, "biases": scale * biases}
@@ -74,15 +71,42 @@ class Svm(Classifier):
             for _ in range(self.draws)
         ]
 
-    def _solve(self, gram: Array, labels: Array, costs: Array) -> tuple[Array, Array]:
-        """Dual coefficients (costs, classes, clips) and biases (costs, classes)."""
-        from paraling.learn.svm import solve
+    def _by_values(
+        self, vectors: Array, labels: Array, draws: list[Array], costs: Array
+    ) -> tuple[Iterable[Array], Array]:
+        """For each cost, normals (draws, machines, values) and biases (draws, machines)."""
+        from paraling.learn.interior_point import solve
 
+        solved = [self._machines(solve, vectors[clips], labels[clips], costs) for clips in draws]
+        normals, biases = zip(*solved, strict=True)
+        return np.stack(normals, axis=1, dtype=np.float32), np.stack(biases, axis=1)
+
+    def _by_clips(
+        self, vectors: Array, labels: Array, draws: list[Array], costs: Array
+    ) -> tuple[Iterable[Array], Array]:
+        """The same, from one Gram matrix that serves every draw."""
+        from paraling.learn.smo import solve
+
+        gram, shape = vectors @ vectors.T, (len(costs), len(draws), len(_sides(labels)))
+        coefs, biases = np.zeros((*shape, len(labels)), np.float32), np.zeros(shape)
+        for number, clips in enumerate(draws):
+            part = gram if len(clips) == len(gram) else gram.take(clips, 0).take(clips, 1)
+            solution, biases[:, number] = self._machines(solve, part, labels[clips], costs)
+            coefs[:, number][..., clips] = solution
+        return (np.tensordot(coef, vectors, axes=1) for coef in coefs), biases
+
+    def _machines(
+        self, solve: Callable[..., tuple[Array, Array]], data: Array, labels: Array, costs: Array
+    ) -> tuple[Array, Array]:
+        """A solver's solutions (costs, machines, ...) and biases (costs, machines) for one draw."""
         equal = self.balance == "none"
         weights = np.ones(len(labels)) if equal else balanced_weights(labels) * len(labels)
-        classes = range(labels.max() + 1) if labels.max() > 1 else [0]
-        machines = [solve(gram, np.where(labels == k, 1.0, -1.0), weights, costs) for k in classes]
-        if len(machines) == 1:
-            machines.append((-machines[0][0], -machines[0][1]))
-        coefs, biases = zip(*machines, strict=True)
-        return np.stack(coefs, axis=1), np.stack(biases, axis=1)
+        machines = [solve(data, signs, weights, costs) for signs in _sides(labels)]
+        solutions, biases = zip(*machines, strict=True)
+        return np.stack(solutions, axis=1), np.stack(biases, axis=1)
+
+
+def _sides(labels: Array) -> Array:
+    """Signs (machines, clips) that set each class against the rest. Two classes share one."""
+    classes = np.arange(labels.max() + 1 if labels.max() > 1 else 1)
+    return np.where(labels == classes[:, None], 1.0, -1.0)
