@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from examples import planted
 from paraling.errors import UserError
-from paraling.learn import interior_point, smo, splicing
+from paraling.learn import interior_point, smo, splicing, svm
 from paraling.learn.frames import Scaler
 from paraling.learn.sampling import probabilistic_batches
 from paraling.nodes.classifiers.frame_combination import FrameCombination
@@ -31,7 +31,9 @@ def test_the_solver_gives_libsvms_decisions_along_the_grid(width):
     vectors = (rng().normal(size=(120, width)) + signs[:, None] / width**0.5).astype(np.float32)
     weights, costs = np.where(signs > 0, 2.0, 0.7), np.array([1e-3, 1e-2, 0.1, 1, 10])
     gram = vectors @ vectors.T
-    for cost, coef, bias in zip(costs, *smo.solve(gram, signs, weights, costs), strict=True):
+    for cost, (coef, bias) in zip(
+        costs, smo.solve(gram, signs, weights, costs, 10**6), strict=True
+    ):
         peer = SVC(kernel="linear", C=cost, tol=1e-6).fit(vectors, signs, sample_weight=weights)
         assert gram @ coef + bias == pytest.approx(peer.decision_function(vectors), abs=0.02)
 
@@ -49,13 +51,18 @@ def test_the_interior_point_method_gives_libsvms_decisions(rare, gap):
         assert vectors @ normal + bias == pytest.approx(expected, abs=0.002 * expected.std())
 
 
-@pytest.mark.parametrize("classes", [2, 3])
-def test_constant_values_change_the_solver_and_no_posterior(classes):
-    narrow = planted(["vector"], classes=classes, gap=0.5)
-    wide = replace(narrow, inputs=([np.pad(vector, (0, 200)) for vector in narrow.inputs[0]],))
-    node = Svm(costs=(0.1,))
-    first, second = (node.apply(node.fit(d, rng()).state, *d.inputs) for d in (narrow, wide))
-    assert first == pytest.approx(second, abs=0.005)
+@pytest.mark.parametrize("width", [40, 400])
+def test_values_of_c_that_outlast_the_first_solver_still_reach_the_optimum(width):
+    signs = np.where(np.arange(300) % 2, 1.0, -1.0)
+    factors = rng().normal(size=(300, 20)) + 0.1 * signs[:, None]
+    vectors = np.pad(factors, ((0, 0), (0, width - 20))).astype(np.float32)
+    weights, costs = np.ones(300), np.array([1e-3, 100])
+    assert len(list(smo.solve(vectors @ vectors.T, signs, weights, costs, 30_000))) == 1
+    solved = svm.solve(vectors, [svm.Draw(np.arange(300), weights, signs[None])], costs)
+    for cost, normal, bias in zip(costs, *solved, strict=True):
+        peer = SVC(kernel="linear", C=cost).fit(vectors[:, :20], signs)
+        expected = peer.decision_function(vectors[:, :20])
+        assert vectors @ normal[0, 0] + bias[0, 0] == pytest.approx(expected, abs=0.02)
 
 
 def skewed(seed):

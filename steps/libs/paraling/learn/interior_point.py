@@ -1,7 +1,7 @@
-"""C-SVC on vectors with few values, by an interior-point method (Ferris and Munson, 2002).
+"""C-SVC by an interior-point method (Ferris and Munson, 2002).
 
-Where classes overlap in few dimensions, sequential minimal optimisation needs steps in proportion
-to C. Mehrotra's predictor-corrector needs about twenty at any C, each of clips × values².
+Where classes overlap, sequential minimal optimisation needs steps in proportion to C. Mehrotra's
+predictor-corrector needs about fifteen at any C, each of which costs clips × values².
 
 With the rows of A the signed vectors and v the normal and bias, the optimum has
 
@@ -27,6 +27,10 @@ def solve(vectors: Array, signs: Array, weights: Array, costs: Array) -> tuple[A
         signs: +1 or -1 for each clip.
         weights: Each clip's factor on C.
     """
+    if vectors.shape[1] > len(vectors):  # The normal lies in the span of the vectors.
+        basis, triangle = np.linalg.qr(vectors.T.astype(np.float64))
+        normals, biases = solve(triangle.T, signs, weights, costs)
+        return normals @ basis.T, biases
     signed = np.vstack([vectors.T, np.ones(len(signs))]) * signs
     normals = np.array([_normal(signed, weights, cost) for cost in costs])
     residuals = signs - normals @ vectors.T
@@ -51,8 +55,9 @@ def _step(signed: Array, penalty: Array, plane: Array, point: Array) -> None:
     ratios = margins / bounds
     ease = 1 / ratios.sum(axis=0)
     scaled = signed * np.sqrt(ease)
-    system = scaled @ scaled.T + np.diag(penalty)
-    system *= 1 + 1e-12 * np.eye(len(system))  # Values that repeat others would make it singular.
+    system = scaled @ scaled.T
+    # The factor keeps it regular where some values repeat others.
+    np.fill_diagonal(system, (system.diagonal() + penalty) * (1 + 1e-12))
     shortfall, imbalance = 1 - plane @ signed, signed @ bounds[0] - penalty * plane
 
     def newton(products: Array) -> tuple[Array, Array, float]:
