@@ -1,8 +1,11 @@
 import contextlib
+import os
 import shutil
 import struct
 import subprocess
+import time
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -253,13 +256,16 @@ def test_find(tmp_path):
     assert audio.find(tmp_path) == [tmp_path / "a/c.flac", tmp_path / "b.WAV"]
 
 
-def test_a_fingerprint_follows_content_and_times_but_not_the_path(tmp_path):
+def test_a_fingerprint_follows_the_audio_even_if_its_date_is_put_back(tmp_path):
     a, b = str(save(tmp_path / "a.wav")), str(save(tmp_path / "b.wav"))
     sources = [Source(a), Source(b), Source(b, end=1), Source(f"cat {b}", is_command=True)]
     before = audio.fingerprint(sources)
+    then = Path(b).stat()
+    time.sleep(0.02)  # A file's clock moves in ticks.
     save(b, -chord())
+    os.utime(b, ns=(then.st_atime_ns, then.st_mtime_ns))
     after = audio.fingerprint(sources)
-    assert before[0] == before[1] != before[2]
+    assert len(set(before)) == 4
     assert [x == y for x, y in zip(before, after, strict=True)] == [True, False, False, False]
 
 

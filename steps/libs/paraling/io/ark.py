@@ -34,7 +34,7 @@ def write(path: Path, items: Iterable[tuple[str, Array]]) -> dict[str, int]:
     from kaldiio.matio import write_array
 
     offsets: dict[str, int] = {}
-    with files.atomic(path) as partial, partial.open("wb") as stream:
+    with files.atomic(path) as partial, partial.open("wb", buffering=1 << 20) as stream:
         for key, values in items:
             if key.split() != [key] or key in offsets:
                 raise ValueError(f"The key {key!r} is empty, repeated or holds whitespace")

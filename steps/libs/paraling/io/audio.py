@@ -1,6 +1,7 @@
 """Audio of any common format, as 16 kHz mono."""
 
 import hashlib
+import itertools
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -108,22 +109,21 @@ def find(folder: Path) -> list[Path]:
 
 
 def fingerprint(sources: Iterable[Source]) -> list[str]:
-    """A fingerprint of each clip's bytes and times. A command's output is known only by running."""
-    known: dict[Source, str] = {}
+    """A fingerprint that changes with a clip's audio. No file is read, but commands are run."""
+    known: dict[Source, object] = {}
     prints = []
     for source in sources:
         whole = Source(source.location, source.is_command)
         if whole not in known:
             with _naming(whole):
-                known[whole] = _content(whole)
+                known[whole] = _version(whole)
         prints.append(files.digest([known[whole], source.start, source.end]))
     return prints
 
 
-def _content(whole: Source) -> str:
+def _version(whole: Source) -> object:
     if not whole.is_command:
-        decode.check_file(whole.location)
-        return files.file_digest(whole.location)
+        return decode.check_file(whole.location)
     with decode.recording(whole.location, is_command=True, keep=False) as recording:
         content = hashlib.sha256(f"{recording.rate} {recording.channels}".encode())
         for block in recording.blocks(0, recording.frames):
@@ -171,6 +171,10 @@ def _convert(blocks: Iterable[Array], frames: int, rate: float) -> Array:
     pieces: Iterable[Array] = map(_mono, blocks)
     if rate != RATE:
         pieces = _resample(pieces, rate)
+    elif len(first := next(iter(pieces))) == frames:
+        return first
+    else:
+        pieces = itertools.chain([first], pieces)
     samples = np.zeros(max(1, round(frames * RATE / rate)), np.float32)
     filled = 0
     for piece in pieces:

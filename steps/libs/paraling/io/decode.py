@@ -4,6 +4,7 @@ Plain 16-bit WAV is read directly and most else by libsndfile. A command's outpu
 FFmpeg can decode, go to a nameless temporary file first, which is then read in the same way.
 """
 
+import io
 import os
 import shutil
 import stat
@@ -13,7 +14,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -70,7 +70,7 @@ def recording(location: str, is_command: bool, keep: bool) -> Iterator[Recording
             return
         if is_command:
             decoded = _capture(["bash", "-o", "pipefail", "-c", location], "failed")
-        elif opened := _open(stack.enter_context(Path(location).open("rb", buffering=0)), stack):
+        elif opened := _open(stack.enter_context(io.FileIO(location)), stack):
             yield opened
             return
         else:
@@ -89,17 +89,17 @@ def forget() -> None:
         _recent.decoded.close()
 
 
-def check_file(path: str) -> tuple[str, int, int]:
+def check_file(path: str) -> tuple[str, int, int, int]:
     """Refuse all but a regular file, and return what tells it from a later version of itself."""
     try:
-        status = Path(path).stat()
+        status = os.stat(path)  # noqa: PTH116 - making a Path takes longer than the call
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise AudioError("does not exist. Correct its name, or restore it") from None
     except OSError as error:
         raise AudioError(f"cannot be read: {error.strerror}. Check the path") from None
     if not stat.S_ISREG(status.st_mode):
         raise AudioError("is not a file. Name an audio file")
-    return path, status.st_size, status.st_ctime_ns
+    return path, status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def _refuse_format() -> Recording:
