@@ -5,10 +5,12 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paraling.dsp import extremes
 from paraling.dsp.deltas import with_deltas
+from paraling.dsp.grid import excerpt
 from paraling.dsp.mel import dct_matrix, mel_bank
 from paraling.dsp.moments import six_statistics
-from paraling.dsp.spectrum import PowerSpectrum, excerpt, frame_blocks
+from paraling.dsp.spectrum import PowerSpectrum
 
 
 @given(st.integers(1, 30), st.integers(-50, 50), st.integers(0, 50))
@@ -17,23 +19,30 @@ def test_an_excerpt_has_zeros_outside_the_clip(size, start, length):
     assert excerpt(np.arange(1, size + 1), start, length).tolist() == expected
 
 
-@pytest.mark.parametrize(("length", "hop", "start"), [(400, 160, 0), (2048, 512, -1024)])
-def test_blocks_hold_every_frame_once(length, hop, start):
-    clip = np.arange(1, 111_000, dtype=np.float32)
-    frames = np.hstack(list(frame_blocks(clip, 700, length, hop, start)))
-    expected = [excerpt(clip, start + t * hop, length) for t in range(700)]
-    np.testing.assert_array_equal(frames.T, expected)
-
-
 @pytest.mark.parametrize(
-    ("length", "radices"), [(400, (32, 4, 4)), (2048, (16, 8, 4, 4)), (60, (5, 3, 4)), (7, (8,))]
+    ("length", "size", "hop", "start"),
+    [(400, 512, 160, 0), (960, 1024, 160, 0), (2048, 2048, 512, -1024), (7, 8, 9, 3)],
 )
-def test_power_spectrum_is_the_dft(length, radices):
+def test_power_spectra_are_the_dft_of_every_frame(length, size, hop, start):
     rng = np.random.default_rng(0)
-    window, frames = rng.random(length), rng.standard_normal((length, 5), np.float32)
-    expected = np.abs(np.fft.rfft(frames.T * window, np.prod(radices))).T ** 2
-    power = PowerSpectrum(window, radices)(frames)
+    window, clip = rng.random(length), rng.standard_normal(111_000, np.float32)
+    frames = np.array([excerpt(clip, start + t * hop, length) for t in range(700)], np.float64)
+    expected = np.abs(np.fft.rfft(frames * window, size)).T ** 2
+    blocks = PowerSpectrum(window, size).blocks(clip, 700, hop, start)
+    power, energy = map(np.hstack, zip(*blocks, strict=True))
     np.testing.assert_allclose(power, expected, atol=1e-6 * expected.max())
+    np.testing.assert_allclose(energy, (frames**2).sum(axis=1), rtol=1e-5)
+
+
+@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 40))
+def test_extremes_are_the_ends_of_a_sort(rows, columns, count):
+    matrix = np.random.default_rng(rows).integers(20, size=(rows + count, columns)).astype("f4")
+    ranked = np.sort(matrix, axis=0)
+    assert np.array_equal(
+        extremes.of_columns(matrix, count), [ranked[:count], ranked[::-1][:count]]
+    )
+    order = np.argsort(matrix.T, kind="stable")[:, :count]
+    assert np.array_equal(extremes.smallest_of_rows(matrix.T.copy(), count), order)
 
 
 def test_dct_matrix_is_scipys():

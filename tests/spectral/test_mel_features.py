@@ -64,11 +64,8 @@ def test_more_cepstra_than_filters_are_refused():
         Mfcc(cepstra=23)
 
 
-def test_mfcc_imports_no_slow_library():
-    code = (
-        "import sys, numpy; from paraling.nodes.features.mfcc import Mfcc;"
-        "Mfcc().extract(numpy.ones(800, 'f')); print(*sys.modules)"
-    )
+def test_planning_mfcc_imports_no_slow_library():
+    code = "import sys, paraling.nodes.features.mfcc; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"scipy", "numba", "torch", "sklearn"} & set(loaded)
 

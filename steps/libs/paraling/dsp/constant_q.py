@@ -12,8 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from paraling.arrays import Array
-from paraling.dsp.grid import HOP, RATE
-from paraling.dsp.spectrum import excerpt
+from paraling.dsp.grid import HOP, RATE, excerpt
 
 _FRAME_RATE = RATE / HOP
 # A band reaches at least this many bins past its octave, where a Hann window is down by 90 dB.

@@ -7,7 +7,7 @@ import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE
-from paraling.dsp.spectrum import PowerSpectrum, frame_blocks
+from paraling.dsp.spectrum import PowerSpectrum
 
 SIZE = 2048
 HERTZ = np.arange(SIZE // 2 + 1) * (RATE / SIZE)
@@ -16,10 +16,10 @@ HERTZ = np.arange(SIZE // 2 + 1) * (RATE / SIZE)
 
 @cache
 def _spectrum() -> PowerSpectrum:
-    return PowerSpectrum(np.hanning(SIZE + 1)[:-1], (16, 8, 4, 4))
+    return PowerSpectrum(np.hanning(SIZE + 1)[:-1], SIZE)
 
 
 def power_blocks(audio: Array, hop: int = HOP) -> Iterator[Array]:
     """Powers in blocks (1025, frames), of a frame centred on every ``hop``-th sample from 0."""
-    frames = frame_blocks(audio, 1 + len(audio) // hop, SIZE, hop, start=-SIZE // 2)
-    return map(_spectrum(), frames)
+    blocks = _spectrum().blocks(audio, 1 + len(audio) // hop, hop, start=-SIZE // 2)
+    return (power for power, _ in blocks)

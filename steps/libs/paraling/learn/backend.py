@@ -35,7 +35,9 @@ class Backend:
 
     def smallest(self, matrix: Tensor, count: int) -> Tensor:
         """The columns of each row's ``count`` smallest values, in any order."""
-        return np.argpartition(matrix, count - 1, axis=1)[:, :count]
+        from paraling.dsp.extremes import smallest_of_rows
+
+        return smallest_of_rows(matrix, count)
 
     def blocks(self, rows: Tensor, width: int) -> list[Tensor]:
         """``rows`` in even blocks, for work that makes ``width`` values of each row."""

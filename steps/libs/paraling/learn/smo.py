@@ -33,7 +33,7 @@ def solve(
     for k, cost in enumerate(costs):
         fitted = signs - residual
         if (curvature := coef @ fitted) > 0:  # The best multiple of the last solution.
-            factor = min(max(coef @ signs / curvature, 1.0), cost / costs[k - 1])
+            factor = np.clip(coef @ signs / curvature, 1.0, cost / costs[k - 1])
             coef, residual = factor * coef, signs - factor * fitted
         bounds = cost * weights * signs
         low, high = np.minimum(bounds, 0.0), np.maximum(bounds, 0.0)

@@ -5,9 +5,9 @@ import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.compare.samples import FULL_SCALE, SHORT_WINDOW, whole_frames
-from paraling.dsp.grid import HOP, RATE
+from paraling.dsp.grid import RATE
 from paraling.dsp.mel import dct_matrix, mel_bank, to_mel
-from paraling.dsp.spectrum import PowerSpectrum, frame_blocks
+from paraling.dsp.spectrum import PowerSpectrum
 
 _BINS = 256
 _BANDS = 26
@@ -39,7 +39,7 @@ def _linear_measures() -> Array:
     return np.array([low, high, slope, np.ones(_BINS), _HERTZ, sharpness], np.float32)
 
 
-_SPECTRUM = PowerSpectrum(np.hamming(SHORT_WINDOW) / FULL_SCALE, (16, 8, 4))
+_SPECTRUM = PowerSpectrum(np.hamming(SHORT_WINDOW) / FULL_SCALE, 2 * _BINS)
 _LINEAR = _linear_measures()
 _MEL = mel_bank(_BANDS, _BINS + 1)[:, 1:].astype(np.float32)
 _MEL[:, 0] = 0  # openSMILE's lowest band starts at the second bin.
@@ -51,15 +51,13 @@ def spectral_descriptors(samples: Array) -> Array:
     """Float32 (58, frames) from int16 samples: ``ENERGY`` without its last, then ``SPECTRAL``."""
     blocks = []
     before = None
-    for block in frame_blocks(samples, whole_frames(samples, SHORT_WINDOW), SHORT_WINDOW, HOP):
-        frames = block.astype(np.float32)
-        rms = np.sqrt(np.einsum("nt,nt->t", frames, frames) / SHORT_WINDOW) / FULL_SCALE
-        power = _SPECTRUM(frames)[1:]
+    for spectrum, energy in _SPECTRUM.blocks(samples, whole_frames(samples, SHORT_WINDOW)):
+        levels, power = np.sqrt(energy / SHORT_WINDOW) / FULL_SCALE, spectrum[1:]
         magnitude = np.sqrt(power)
         change = np.diff(magnitude, prepend=magnitude[:, :1] if before is None else before)
         before = magnitude[:, -1:]
         flux = np.sqrt(np.einsum("kt,kt->t", change, change) / _BINS)
-        blocks.append(np.vstack([_MEL @ power, rms, *_shape(power, flux)], dtype=np.float32))
+        blocks.append(np.vstack([_MEL @ power, levels, *_shape(power, flux)], dtype=np.float32))
     bands, rms, shape = np.split(np.hstack(blocks), [_BANDS, _BANDS + 1])
 
     log_bands = np.log(np.maximum(bands, _BAND_FLOOR), dtype=np.float64)

@@ -5,16 +5,16 @@ import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.compare.samples import FULL_SCALE, LONG_WINDOW, whole_frames
-from paraling.dsp.grid import HOP, RATE
-from paraling.dsp.spectrum import PowerSpectrum, frame_blocks
+from paraling.dsp.grid import RATE
+from paraling.dsp.spectrum import PowerSpectrum
 
 _CANDIDATES = 6
 _LOWEST, _HIGHEST = 52.0, 620.0
 _POINTS = 513
 
 _WINDOW = np.exp(-0.5 * (np.linspace(-1, 1, LONG_WINDOW) / 0.4) ** 2) / FULL_SCALE
-_SPECTRUM = PowerSpectrum(_WINDOW, (16, 4, 4, 4))
-_POWER_WEIGHTS = (_WINDOW**2 / LONG_WINDOW).astype(np.float32)
+_SPECTRUM = PowerSpectrum(_WINDOW, 2 * (_POINTS - 1))
+_PARSEVAL = np.r_[0.5, np.ones(_POINTS - 2), 0.5].astype(np.float32) / (_POINTS - 1) / LONG_WINDOW
 
 # Both axes are in octaves above 1 Hz. The bin at 0 Hz stands an octave below the next.
 _KNOTS = np.log2(np.linspace(0, RATE / 2, _POINTS).clip(min=RATE / 4 / (_POINTS - 1)))
@@ -34,11 +34,10 @@ def candidates(samples: Array) -> tuple[Array, Array, Array]:
         first and zeros for those missing; and the RMS level of each windowed frame.
     """
     blocks = []
-    for block in frame_blocks(samples, whole_frames(samples, LONG_WINDOW), LONG_WINDOW, HOP):
-        frames = block.astype(np.float32)
-        peaks = _peaks_alone(np.sqrt(_SPECTRUM(frames)))
+    for power, _ in _SPECTRUM.blocks(samples, whole_frames(samples, LONG_WINDOW)):
+        peaks = _peaks_alone(np.sqrt(power))
         sums = _harmonic_sums(_on_octave_scale(peaks, _curvature(peaks)))
-        level = np.sqrt(_POWER_WEIGHTS @ np.square(frames, out=frames))
+        level = np.sqrt(_PARSEVAL @ power)
         blocks.append((*_refined(sums, _highest_peaks(sums), sums.mean(axis=0)), level))
     frequency, voicing, level = map(np.concatenate, zip(*blocks, strict=True))
     return frequency, voicing, level

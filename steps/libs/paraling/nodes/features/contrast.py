@@ -52,8 +52,6 @@ def _bands(quantile: float) -> list[tuple[slice, int]]:
 
 def _extremes(power: Array, count: int) -> Array:
     """The mean magnitude of the ``count`` weakest bins of each frame, then of the strongest."""
-    if count == 1:
-        return np.sqrt([power.min(axis=0), power.max(axis=0)])
-    ranked = power.T.copy()
-    ranked.sort()
-    return np.sqrt([ranked[:, :count].T, ranked[:, -count:].T]).sum(axis=1) / count
+    from paraling.dsp.extremes import of_columns
+
+    return np.sqrt(of_columns(np.ascontiguousarray(power), count)).sum(axis=1) / count
