@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:n_fft=.* is too large")
 # The peer, then bounds on the mean and the largest difference from it.
 PEERS = {
     Chroma: ("chroma_stft", 1e-6, 1e-5),
-    Contrast: ("spectral_contrast", 1e-3, 0.1),
+    Contrast: ("spectral_contrast", 1e-5, 1e-3),
     Tonnetz: ("tonnetz", 2e-3, 0.04),
 }
 
@@ -50,17 +50,10 @@ def test_agrees_with_librosa_on_a_synthetic_voice(kind, settings, voice):
     assert_agree(kind, kind(**settings).extract(voice), from_librosa(kind, voice, **settings))
 
 
-def test_contrast_of_resampled_speech_agrees_below_the_top_band(recordings):
-    """The top band's valley lies where the resampler has left nothing but rounding error."""
+def test_contrast_agrees_where_resampling_has_left_next_to_nothing(recordings):
     clips = recordings("manybabies")
     ours = np.vstack([Contrast().extract(clip) for clip in clips])
-    theirs = np.vstack([from_librosa(Contrast, clip) for clip in clips])
-    quieter = np.vstack([from_librosa(Contrast, 0.9 * clip) for clip in clips])
-    assert_agree(Contrast, ours[:, :-1], theirs[:, :-1])
-    error, own_error = (np.abs(other - theirs)[:, -1].mean() for other in (ours, quieter))
-    print(f"Top band: mean {error:.2f}; librosa against itself at 0.9 of the gain {own_error:.2f}")
-    assert own_error > 0.1
-    assert error < 1
+    assert_agree(Contrast, ours, np.vstack([from_librosa(Contrast, clip) for clip in clips]))
 
 
 def test_contrast_limits_its_range_over_the_clip_as_librosa_does(voice):

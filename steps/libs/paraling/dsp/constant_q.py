@@ -15,8 +15,8 @@ from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, excerpt
 
 _FRAME_RATE = RATE / HOP
-# A band reaches at least this many bins past its octave, where a Hann window is down by 90 dB.
-_MARGIN_BINS = 25
+# The share of a band that fades at each edge.
+_FADE = 0.04
 # Frames that share one FFT, and frames that share one product with the kernels.
 _STRETCH = 4096
 _BLOCK = 256
@@ -27,14 +27,18 @@ class ConstantQ:
 
     Q is a bin's frequency over half the gap between its neighbours, and a window of N samples
     sums to √N. Both are as in librosa, and white noise gives the same power in every bin.
+
+    Args:
+        margin: How many bins of its window a band reaches past its octave. A Hann window is down
+            by 90 dB at 25 bins, and by 64 dB at 8.
     """
 
-    def __init__(self, lowest: float, octaves: int, bins_per_octave: int) -> None:
+    def __init__(self, lowest: float, octaves: int, bins_per_octave: int, margin: int = 25) -> None:
         q = 1 / math.tanh(math.log(2) / bins_per_octave)
         self._lowest, self._octaves = lowest, octaves
         self._reach = math.ceil(q / lowest / 2 * _FRAME_RATE)
         # The lowest band has 2 ** level samples a frame.
-        self._level = math.ceil(math.log2(lowest * (1 + 3 * _MARGIN_BINS / q) / _FRAME_RATE))
+        self._level = math.ceil(math.log2(lowest * (1 + 3 * margin / q) / _FRAME_RATE))
 
         rate = _FRAME_RATE * 2.0**self._level
         hertz = lowest * 2 ** (np.arange(bins_per_octave)[:, None] / bins_per_octave)
@@ -69,8 +73,14 @@ class ConstantQ:
         bottom = self._lowest * 2**octave * span / _FRAME_RATE
         low = round(bottom - (width - bottom) / 3)
         band = np.zeros(span * hop, spectrum.dtype)
-        band[:width] = spectrum.take(np.arange(low, low + width), mode="wrap") * 0.5 ** (octave / 2)
-        samples = np.fft.ifft(np.roll(band, low)) * len(band)
+        band[:width] = spectrum.take(np.arange(low, low + width), mode="wrap") * (
+            len(band) * 0.5 ** (octave / 2)
+        )
+        # A sharp edge would ring on through the silence after a sound.
+        fade = np.hanning(2 * math.ceil(width * _FADE)).astype(np.float32).reshape(2, -1)
+        band[: fade.shape[1]] *= fade[0]
+        band[width - fade.shape[1] : width] *= fade[1]
+        samples = np.fft.ifft(np.roll(band, low))
 
         side = (self._kernels.shape[1] // 2 - 1) * spread
         needed = np.arange(-side, (frames - 1) * hop + side + 1) + self._reach * hop

@@ -5,7 +5,7 @@ halves the transform. The passes have Pease's constant geometry: each reads poin
 apart and writes them side by side, so every inner loop is the same arithmetic on all lanes.
 
 Offsets are uint32 throughout. numba lets a negative index wrap around, and a loop that might do so
-is not vectorised.
+is not vectorised. There is no fast math, so every processor gives the same bits.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from paraling.arrays import Array
 LANES = 32
 _POINT = 2 * LANES
 
-_compiled = numba.njit(cache=True, fastmath={"contract"}, error_model="numpy")
+_compiled = numba.njit(cache=True, error_model="numpy")
 
 
 class Tables(NamedTuple):
@@ -37,18 +37,19 @@ class Tables(NamedTuple):
     turns: Array
 
 
-def tables(size: int) -> Tables:
+def tables(size: int, precision: type) -> Tables:
     """The tables for frames of ``size`` samples, a power of two."""
     points, bits = size // 2, size.bit_length() - 2
     radices = [4] * (bits // 2) + [2] * (bits % 2)
     strides = 4 ** np.arange(len(radices))[:, None]
     powers = (np.arange(points // 4) // strides * strides)[..., None] * np.arange(1, 4)
+    kind = np.promote_types(precision, np.complex64)
     places = np.arange(points).reshape(radices).T.ravel()
     return Tables(
         np.array(radices),
-        np.exp(-2j * np.pi / points * powers).astype(np.complex64),
+        np.exp(-2j * np.pi / points * powers).astype(kind),
         _POINT * np.append(places, 0).astype(np.uint32),
-        -1j * np.exp(-2j * np.pi / size * np.arange(points // 2 + 1)).astype(np.complex64),
+        -1j * np.exp(-2j * np.pi / size * np.arange(points // 2 + 1)).astype(kind),
     )
 
 
@@ -59,6 +60,7 @@ def power_spectra(
     """Fill ``out`` (1 + bins, frames) with each frame's energy and then its powers.
 
     Sample n of frame t is ``columns[n % hop, t + n // hop]``. The frames are a multiple of LANES.
+    The transform has the precision of the window.
     """
     hop, width = columns.shape
     n = np.arange(len(window))
@@ -66,7 +68,7 @@ def power_spectra(
     samples, size = columns.ravel(), 2 * (len(out) - 2) * LANES
     means = _means(samples, starts, out.shape[1]) if centre else np.zeros(out.shape[1], np.float32)
     _energies(samples, starts, means, out[0])
-    frames, spare = np.empty(size, np.float32), np.empty(size, np.float32)
+    frames, spare = np.empty(size, window.dtype), np.empty(size, window.dtype)
     for first in range(0, out.shape[1], LANES):
         _load(samples[first:], starts, means[first : first + LANES], preemphasis, window, frames)
         for number, radix in enumerate(using.radices):

@@ -21,16 +21,22 @@ class PowerSpectrum:
         size: Of the DFT. A power of two, and at least the window's length.
         centre: Whether a frame first loses its mean.
         preemphasis: Applied within each frame, as in Kaldi.
+        precision: Of the transform. With float32, bins 120 dB below the strongest are inexact.
     """
 
     def __init__(
-        self, window: Array, size: int, centre: bool = False, preemphasis: float = 0.0
+        self,
+        window: Array,
+        size: int,
+        centre: bool = False,
+        preemphasis: float = 0.0,
+        precision: type = np.float32,
     ) -> None:
         from paraling.dsp import fft
 
-        self._window, self._centre = window.astype(np.float32), centre
+        self._window, self._centre = window.astype(precision), centre
         self._preemphasis = preemphasis
-        self._tables, self._bins = fft.tables(size), size // 2 + 1
+        self._tables, self._bins = fft.tables(size, precision), size // 2 + 1
 
     def blocks(
         self, audio: Array, count: int, hop: int = HOP, start: int = 0

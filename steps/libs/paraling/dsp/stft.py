@@ -15,11 +15,11 @@ HERTZ = np.arange(SIZE // 2 + 1) * (RATE / SIZE)
 
 
 @cache
-def _spectrum() -> PowerSpectrum:
-    return PowerSpectrum(np.hanning(SIZE + 1)[:-1], SIZE)
+def _spectrum(precision: type) -> PowerSpectrum:
+    return PowerSpectrum(np.hanning(SIZE + 1)[:-1], SIZE, precision=precision)
 
 
-def power_blocks(audio: Array, hop: int = HOP) -> Iterator[Array]:
+def power_blocks(audio: Array, hop: int = HOP, precision: type = np.float32) -> Iterator[Array]:
     """Powers in blocks (1025, frames), of a frame centred on every ``hop``-th sample from 0."""
-    blocks = _spectrum().blocks(audio, 1 + len(audio) // hop, hop, start=-SIZE // 2)
+    blocks = _spectrum(precision).blocks(audio, 1 + len(audio) // hop, hop, start=-SIZE // 2)
     return (power for power, _ in blocks)

@@ -32,7 +32,7 @@ class Contrast(Feature):
         bands = _bands(self.quantile)
         blocks = [
             np.array([_extremes(power[bins], count) for bins, count in bands])
-            for power in power_blocks(audio)
+            for power in power_blocks(audio, precision=np.float64)  # Valleys can be very deep.
         ]
         levels = 10 * np.log10(np.maximum(np.concatenate(blocks, axis=2).T, _FLOOR))
         levels = np.maximum(levels, levels.max(axis=(0, 2), keepdims=True) - _RANGE_DB)

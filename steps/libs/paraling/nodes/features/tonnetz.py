@@ -49,7 +49,7 @@ class Tonnetz(Feature):
 
 @lru_cache(maxsize=128)
 def _transform(tuning: float) -> ConstantQ:
-    return ConstantQ(C1 * 2 ** (tuning / _BINS_PER_OCTAVE), _OCTAVES, _BINS_PER_OCTAVE)
+    return ConstantQ(C1 * 2 ** (tuning / _BINS_PER_OCTAVE), _OCTAVES, _BINS_PER_OCTAVE, margin=8)
 
 
 def _places() -> Array:
