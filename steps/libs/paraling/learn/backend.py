@@ -1,7 +1,7 @@
 """One array interface over numpy on the CPU and torch on a GPU, for the generative models.
 
-On a CPU the two multiply matrices equally fast, but numpy has the faster exponential and saves
-each job the import of torch. The models call only functions that both libraries spell alike.
+On a CPU the two multiply matrices equally fast, and numpy saves each job the import of torch. The
+models call only these methods, and functions that both libraries spell alike.
 """
 
 import os
@@ -39,6 +39,12 @@ class Backend:
 
         return smallest_of_rows(matrix, count)
 
+    def exponentiate(self, bits: Tensor, best: Tensor, depth: float) -> None:
+        """Replace ``bits`` by 2 ** max(bits - best, -depth)."""
+        from paraling.learn.exponential import relative_powers
+
+        relative_powers(bits, best, depth)
+
     def blocks(self, rows: Tensor, width: int) -> list[Tensor]:
         """``rows`` in even blocks, for work that makes ``width`` values of each row."""
         count = -(-len(rows) // max(self.cells // width, 256))
@@ -64,6 +70,9 @@ class TorchBackend(Backend):
 
     def smallest(self, matrix: Tensor, count: int) -> Tensor:
         return matrix.topk(count, dim=1, largest=False, sorted=False).indices
+
+    def exponentiate(self, bits: Tensor, best: Tensor, depth: float) -> None:
+        bits.sub_(best).clamp_(min=-depth).exp2_()
 
 
 def current() -> Backend:

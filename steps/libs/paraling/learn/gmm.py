@@ -110,8 +110,7 @@ class Scorer:
             powers = xp.concatenate([xp.ones_like(block[:, :1]), block, block * block], axis=1)
             densities = self._terms @ powers.T
             best = xp.amax(densities, axis=0)
-            densities -= best
-            xp.exp2(xp.clip(densities, -DEPTH, 0.0, out=densities), out=densities)
+            self._backend.exponentiate(densities, best, DEPTH)
             evidence = self._ones @ densities
             yield powers, densities, evidence, (best + xp.log2(evidence)).sum(dtype=xp.float64)
 
