@@ -48,6 +48,15 @@ def test_overlays_are_laid_in_order_and_a_nodes_own_setting_beats_a_default(tmp_
     assert "compare_dnn" not in loaded.systems
 
 
+def test_an_empty_section_changes_nothing(tmp_path):
+    assert overlaid(tmp_path, "nodes:\n  # thresh: {}\nsystems:") == overlaid(tmp_path)
+
+
+def test_a_conf_without_systems_is_refused():
+    with pytest.raises(UserError, match="no system"):
+        conf.load([CONF / "feats/mfcc.yaml"]).select("")
+
+
 def test_an_include_does_not_undo_an_earlier_overlay(tmp_path):
     loaded = overlaid(tmp_path, "nodes: {compare: {kind: llfpc}}", "include: [feats/compare.yaml]")
     assert loaded.graph["compare"].kind == "llfpc"
@@ -77,6 +86,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for 
         ("sead: 1", "'seed'"),
         ("seed: one", "'seed' cannot be 'one'"),
         ("seed: 1\nseed: 2", "set twice"),
+        ("systems:\n  gmm_rps:\n    # components: 2", "'gmm_rps' has no value"),
+        ("nodes:\n  frame_dnn:\n    folds:", "'folds' has no value"),
         ("seed:1", "space after each colon"),
         ("nodes:\n\tthresh: {}", "not valid YAML"),
         ("nodes: {thresh: {stepsize: 1}}", "'step_size'"),

@@ -89,6 +89,17 @@ def test_a_step_run_alone_refuses_a_plan_made_for_other_code(copy):
     assert "has changed" in call([step, copy / "exp/small"], ok=False).stderr
 
 
+def test_audio_that_changes_after_the_plan_is_not_stored_as_what_it_was(rows, tmp_path):
+    path = shutil.copy(rows[0]["file"], tmp_path)
+    table = write_tsv(tmp_path / "labels.tsv", [rows[0] | {"file": path}, *rows[1:]])
+    run(tmp_path, "--corpus", table, "--stop-stage", 0)
+    exp = tmp_path / "exp/default"
+    planner = ROOT / "steps/plan_experiment.py", "--stage", 1, "--systems", "gmm_mfcc"
+    call([*planner, "--exp", exp, ROOT / "conf/cold.yaml"])
+    soundfile.write(path, soundfile.read(path)[0][::-1], 16000)
+    assert f"{path} has changed" in call([ROOT / "steps/extract_features.py", exp], ok=False).stderr
+
+
 def test_a_later_stage_refuses_another_corpus(copy, package):
     assert "--stage 0" in run(copy, *SZEGED, "--stage", 8, "--corpus", package, ok=False).stderr
 

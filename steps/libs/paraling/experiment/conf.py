@@ -60,7 +60,8 @@ class Conf:
         for name in chosen:
             if name not in self.systems:
                 raise UserError(f"there is no system '{name}'. {nearest(name, self.systems)}")
-        chosen = chosen or list(self.systems)
+        if not (chosen := chosen or list(self.systems)):
+            raise UserError("the conf leaves no system to run. Add one under 'systems'.")
         for entry in graph.ancestry(self.graph, chosen).values():
             entry.node.check()
         return chosen

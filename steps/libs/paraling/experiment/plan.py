@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from paraling.corpus.stamp import signature
 from paraling.errors import UserError
 from paraling.io import files
 
@@ -127,6 +128,7 @@ class Clips:
         sources: The fields of each clip's ``audio.Source``.
         speakers: Empty if the corpus names none.
         sets: The lists of ids that tasks name.
+        seen: The size and date of each audio file when the clips were saved.
     """
 
     sources: dict[str, dict[str, Any]]
@@ -134,12 +136,26 @@ class Clips:
     labels: dict[str, int]
     speakers: dict[str, str]
     sets: dict[str, list[str]]
+    seen: dict[str, list[int]] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         """Write the clips beside their plan."""
-        files.write_text(folder / "clips.json", json.dumps(vars(self)))
+        paths = {s["location"] for s in self.sources.values() if not s["is_command"]}
+        seen = {path: _size_and_date(path) for path in sorted(paths)}
+        files.write_text(folder / "clips.json", json.dumps(vars(self) | {"seen": seen}))
+
+    def require_unchanged(self, key: str) -> None:
+        """Refuse audio that has changed since the plan, lest it be stored as what it was."""
+        path = self.sources[key]["location"]
+        if path in self.seen and _size_and_date(path) != self.seen[path]:
+            raise UserError(f"{path} has changed since the run was planned. Start from --stage 0.")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what ``save`` wrote."""
         return cls(**json.loads((folder / "clips.json").read_bytes()))
+
+
+def _size_and_date(path: str) -> list[int]:
+    # Without the ctime, since a cluster's nodes may each hold their own copy of the corpus.
+    return (signature(path) or [])[:2]

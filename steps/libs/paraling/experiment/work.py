@@ -121,6 +121,7 @@ class Work:
         if key in self._heard:
             return self._heard[key]
         samples = audio.read(audio.Source(**self.clips.sources[key]))
+        self.clips.require_unchanged(key)
         if samples.nbytes <= self._room:
             self._heard[key] = samples
             self._room -= samples.nbytes

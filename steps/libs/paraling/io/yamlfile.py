@@ -24,13 +24,17 @@ class _Loader(yaml.SafeLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode) or not key.tag.endswith(":str"):
                 raise yaml.MarkedYAMLError(None, None, "a key must be a name", key.start_mark)
             if key.value in seen:
                 raise yaml.MarkedYAMLError(
                     None, None, f"'{key.value}' is set twice", key.start_mark
                 )
+            # YAML takes this for null, and would drop a system whose settings are commented out.
+            if value.tag.endswith(":null") and not value.value and key.start_mark.column:
+                problem = f"'{key.value}' has no value. Give one, write null or delete it"
+                raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
             seen.add(key.value)
         return super().construct_mapping(node, deep)
 
