@@ -94,6 +94,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}, *a{k}]\n" for 
         ("nodes: {thresh: {step_size: .nan}}", "'step_size' cannot be"),
         ("nodes: {tresh: {step_size: 1}}", "'thresh'"),
         ("nodes: {x: {kind: mfc}}", "'mfcc'"),
+        ("nodes: {x: {kind: MFCC}}", "nearest valid one is 'mfcc'"),
         ("nodes: {szeged: {divisions: 2}}", "stands under 'systems'"),
         ("nodes: {frame_dnn: {context: 4}}", "odd"),
         ("nodes: {thresh: {inputs: [frame_dn]}}", "'frame_dnn'"),

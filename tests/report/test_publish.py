@@ -1,4 +1,6 @@
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 
 import arff
@@ -190,3 +192,18 @@ def test_latex_keeps_labels_as_text():
         r"\_50\% \& \$\textbackslash{}frac\{a\}\$ \#1 \textasciitilde{}x\textasciicircum{}2"
     )
     assert markup.latex("[a]\n\n*<") == r"{[}a{]}  {*}\textless{}"
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles_and_fits_the_page(tmp_path):
+    outcome = make_outcome(classes=AWKWARD[:3])
+    long = replace(outcome.systems[0], name="late_cos_mfcc+cqcc+rps+tonnetz+contrast_gmm_mfcc+cqcc")
+    publish(replace(outcome, systems=(long, *outcome.systems[1:])), tmp_path)
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,longtable}"
+        r"\begin{document}\input{results}\end{document}"
+    )
+    words = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0
+    assert b"in alignment" not in done.stdout

@@ -41,6 +41,8 @@ def use_one_thread() -> None:
 
 def run(main: Callable[[], int | None]) -> NoReturn:
     """Exit with the status of ``main``, turning refusals and system errors into a message."""
+    # File names that are not UTF-8 go out as the bytes that they came in as.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paraling").setLevel(logging.INFO)
     # Importing numba or torch makes a great many objects that stay, and searching them for cycles,

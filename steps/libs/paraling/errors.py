@@ -10,5 +10,7 @@ class UserError(Exception):
 
 def nearest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the valid name most like a misspelt one."""
-    matches = difflib.get_close_matches(word, list(valid), n=1, cutoff=0.0)
-    return f"The nearest valid one is '{matches[0]}'." if matches else "There is no valid one here."
+    names = {name.casefold(): name for name in valid}
+    if matches := difflib.get_close_matches(word.casefold(), names, n=1, cutoff=0.0):
+        return f"The nearest valid one is '{names[matches[0]]}'."
+    return "There is no valid one here."

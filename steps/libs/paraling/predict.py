@@ -19,9 +19,8 @@ def main(arguments: Sequence[str], usage: str | None) -> None:
     parser.add_argument("audio", metavar="AUDIO_OR_FOLDER", nargs="+")
     args = parser.parse_args(arguments)
     cli.use_one_thread()
-    logging.getLogger("paraling").setLevel(
-        logging.WARNING
-    )  # Features remark on clips for job logs.
+    # Features remark on awkward clips, which is meant for the logs of jobs.
+    logging.getLogger("paraling").setLevel(logging.WARNING)
     from paraling.model import Model
 
     model = Model(args.model)

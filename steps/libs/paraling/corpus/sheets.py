@@ -96,7 +96,9 @@ def _workbook(path: Path) -> Iterator[Sheet]:
             for name in book.sheet_names
         }
     except CalamineError as error:
-        raise UserError(f"{path} is not a workbook ({error}). Save it again as xlsx.") from None
+        raise UserError(
+            f"{path} is not a workbook that can be read ({error}). Copy its table into a new xlsx."
+        ) from None
     for name, grid in grids.items():
         rows = [(number, [_text(cell) for cell in row]) for number, row in enumerate(grid, 1)]
         title = f"{path}, sheet '{name}'" if len(grids) > 1 else str(path)

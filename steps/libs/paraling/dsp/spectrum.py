@@ -34,8 +34,8 @@ class PowerSpectrum:
     ) -> None:
         from paraling.dsp import fft
 
-        self._window, self._centre = window.astype(precision), centre
-        self._preemphasis = preemphasis
+        self._window: Array = window.astype(precision)
+        self._centre, self._preemphasis = centre, preemphasis
         self._tables, self._bins = fft.tables(size, precision), size // 2 + 1
 
     def blocks(

@@ -13,6 +13,7 @@ STAR = (
 )
 
 FORMS = ("text", "markdown", "latex")
+_LONG_NAME = 24
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -54,14 +55,21 @@ class Table:
         return "\n".join([f"## {markdown(self.title)}", "", *lines])
 
     def latex(self) -> str:
-        """A longtable, since sixty systems overflow a page."""
-        header, *rows = (" & ".join(map(latex, row)) + r" \\" for row in [self.header, *self.rows])
+        """A longtable, since sixty systems overflow a page. Long names wrap."""
+        header, *rows = ([latex(cell) for cell in row] for row in [self.header, *self.rows])
+        first = "l"
+        if any(len(row[0]) > _LONG_NAME for row in self.rows):
+            first = r"p{0.25\linewidth}"
+            for row in rows:
+                row[0] = r"\raggedright " + re.sub(r"\\_|\+", r"\g<0>\\allowbreak{}", row[0])
+        head, *lines = (" & ".join(row) + r" \\" for row in [header, *rows])
         return "\n".join(
             [
-                rf"\begin{{longtable}}{{l{'r' * (len(self.header) - 1)}}}",
+                r"{\scriptsize\setlength{\tabcolsep}{3pt}",
+                rf"\begin{{longtable}}{{{first}{'r' * (len(header) - 1)}}}",
                 rf"\caption{{{latex(self.title)}}} \\",
-                *(r"\toprule", header, r"\midrule", r"\endhead", *rows, r"\bottomrule"),
-                r"\end{longtable}",
+                *(r"\toprule", head, r"\midrule", r"\endhead", *lines, r"\bottomrule"),
+                r"\end{longtable}}",
             ]
         )
 
