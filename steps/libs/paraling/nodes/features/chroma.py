@@ -1,7 +1,6 @@
 """The chroma vector, or pitch class profile (Aholab, section 5.1)."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -27,7 +26,7 @@ class Chroma(Feature):
         None, ge=-0.5, le=0.5, description="Semitones off A440; null estimates it for each clip."
     )
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         held = list(power_blocks(audio)) if len(audio) <= _HELD_SAMPLES else []
         tuning = self.tuning
         if tuning is None:

@@ -1,7 +1,5 @@
 """The ComParE 2016 functionals, the feature set of the challenge's baseline."""
 
-from typing import Any
-
 from paraling.arrays import Array
 from paraling.nodes.base import Feature
 
@@ -14,7 +12,7 @@ class Compare(Feature):
 
     yields = "vector"
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         from paraling.dsp.compare.descriptors import contours
         from paraling.dsp.compare.functionals import functionals
 

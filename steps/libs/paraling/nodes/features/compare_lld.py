@@ -1,7 +1,5 @@
 """The ComParE 2016 low-level descriptors, from which bags of audio words are made."""
 
-from typing import Any
-
 from paraling.arrays import Array
 from paraling.nodes.base import Feature
 
@@ -14,7 +12,7 @@ class CompareLld(Feature):
 
     yields = "frames"
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         from paraling.dsp.compare.descriptors import contours
 
         return contours(audio).by_frame()

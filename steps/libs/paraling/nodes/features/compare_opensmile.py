@@ -36,7 +36,7 @@ class CompareOpensmile(Feature):
         self.check()
         return f"opensmile {metadata.version('opensmile')}"
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         # Left to itself, openSMILE gives NaN for under 60 ms, and wraps a sample of +1.0 to −1.
         signal = sixteen_bit(audio) / np.float32(32768)
         if self.level == "functionals":

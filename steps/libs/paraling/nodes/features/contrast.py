@@ -2,7 +2,6 @@
 
 from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -28,7 +27,7 @@ class Contrast(Feature):
         0.02, gt=0, le=0.5, description="Share of a band's bins averaged as its peak or valley."
     )
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         bands = _bands(self.quantile)
         blocks = [
             np.array([_extremes(power[bins], count) for bins, count in bands])

@@ -1,7 +1,7 @@
 """Constant-Q cepstral coefficients (Aholab, section 2.2; Todisco, Delgado and Evans, 2016)."""
 
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -38,7 +38,7 @@ class Cqcc(Feature):
             raise ValueError(f"these octaves and samples give at most {points} cepstra")
         return self
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         transform, matrix = _analysis(self)
         floor = 10 ** (self.floor_db / 10)
         blocks = [matrix @ np.log(power + floor) for power in transform.power_blocks(audio)]

@@ -1,7 +1,5 @@
 """Long-term log-filter power coefficients (Aholab, section 4.1)."""
 
-from typing import Any
-
 import numpy as np
 from pydantic import Field
 
@@ -24,6 +22,6 @@ class Llfpc(Feature):
     preemphasis: float = Field(0.97, ge=0, le=1, description="Pre-emphasis coefficient.")
     delta_width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         bands = log_energies(audio, self.filters, self.preemphasis)[1:].T
         return six_statistics(with_deltas(bands, width=self.delta_width)).astype(np.float32)

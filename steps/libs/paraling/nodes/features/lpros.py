@@ -1,7 +1,6 @@
 """Long-term prosody (Aholab, section 4.3)."""
 
 import logging
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -32,7 +31,7 @@ class Lpros(Feature):
 
     delta_width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
 
-    def extract(self, audio: Array, pitch: Array, vowels: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array, pitch: Array, vowels: Array) -> Array:
         contours = np.stack([pitch[:, 0], power(audio)], axis=1, dtype=np.float64)
         voiced = contours[:, 0] > 0
         vowel = (vowels[:, 0] > 0) & voiced

@@ -1,7 +1,6 @@
 """Long-term voice quality (Aholab, section 4.2)."""
 
 import logging
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -39,7 +38,7 @@ class Lvq(Feature):
         1000, ge=100, le=7000, description="Border of the two bands of the balance, in Hz."
     )
 
-    def extract(self, audio: Array, pitch: Array, vowels: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array, pitch: Array, vowels: Array) -> Array:
         f0 = pitch[:, 0]
         vowel = (vowels[:, 0] > 0) & (f0 > 0)
         if not vowel.any():

@@ -1,7 +1,7 @@
 """Mel-frequency cepstral coefficients (Szeged's frame features; Aholab, section 2.1)."""
 
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -35,7 +35,7 @@ class Mfcc(Feature):
             raise ValueError(f"{self.cepstra} cepstra need at least {self.cepstra + 1} filters")
         return self
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         energies = log_energies(audio, self.filters, self.preemphasis)
         matrix = _to_cepstra(self.cepstra, self.filters, self.lifter, self.energy)
         return with_deltas(energies.T @ matrix, self.deltas, self.delta_width)

@@ -1,7 +1,7 @@
 """The one pitch tracker, for every feature that needs F0."""
 
 import logging
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -34,7 +34,7 @@ class Pitch(Feature):
             raise ValueError(f"the floor, {self.floor:g} Hz, must lie below the ceiling")
         return self
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         # Planning should not wait for numba.
         from paraling.dsp.pitch import track
 

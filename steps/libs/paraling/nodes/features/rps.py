@@ -2,7 +2,7 @@
 
 import logging
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -41,7 +41,7 @@ class Rps(Feature):
             raise ValueError(f"{self.coefficients} coefficients need at least as many filters")
         return self
 
-    def extract(self, audio: Array, pitch: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array, pitch: Array) -> Array:
         f0 = pitch[:, 0] / np.float64(RATE)
         voiced = f0 > 0
         frames = np.flatnonzero(voiced)

@@ -1,7 +1,6 @@
 """The tonal centroid (Aholab, section 5.2; Harte, Sandler and Gasser, 2006)."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -36,7 +35,7 @@ class Tonnetz(Feature):
         description="Thirds of a semitone off A440; null estimates it for each clip.",
     )
 
-    def extract(self, audio: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array) -> Array:
         tuning = self.tuning
         if tuning is None:
             magnitudes = map(np.sqrt, power_blocks(audio, hop=SIZE // 4))

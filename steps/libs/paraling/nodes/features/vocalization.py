@@ -1,14 +1,13 @@
 """The frame features of the ComParE 2013 vocalisation task (Szeged, section 4)."""
 
-from typing import Any
-
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from paraling.arrays import Array
 from paraling.dsp.contours import zero_crossing_rate
 from paraling.dsp.deltas import with_deltas
 from paraling.nodes.base import Feature
+from paraling.nodes.settings import Odd
 
 # The voicing strengths at which the harmonics-to-noise ratio stops, near −20 dB and 40 dB.
 _WEAKEST, _STRONGEST = 0.01, 0.9999
@@ -25,21 +24,14 @@ class Vocalization(Feature):
     takes = ("audio", "frames", "frames")
     yields = "frames"
 
-    context: int = Field(
+    context: Odd = Field(
         9, ge=3, le=101, description="Frames in the neighbourhood, an odd number. openSMILE has 5."
     )
     remove_cepstral_mean: bool = Field(
         False, description="Subtract the clip's mean from c1 to c12, as openSMILE does."
     )
 
-    @field_validator("context")
-    @classmethod
-    def _is_odd(cls, context: int) -> int:
-        if context % 2 == 0:
-            raise ValueError(f"{context} frames have no middle one, so give an odd number")
-        return context
-
-    def extract(self, audio: Array, mfcc: Array, pitch: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array, mfcc: Array, pitch: Array) -> Array:
         f0, strength = pitch.T
         periodic = np.clip(strength, _WEAKEST, _STRONGEST)
         hnr = 10 * np.log10(periodic / (1 - periodic))

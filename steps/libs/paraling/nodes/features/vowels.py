@@ -1,7 +1,6 @@
 """The vowels over which voice quality and prosody are measured (Aholab, sections 4.2 and 4.3)."""
 
 import logging
-from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -25,7 +24,7 @@ class Vowels(Feature):
     threshold: float = Field(0.5, gt=0, lt=1, description="Probability that a vowel must pass.")
     min_frames: int = Field(3, ge=1, le=100, description="Frames in the shortest vowel.")
 
-    def extract(self, audio: Array, pitch: Array, **unused: Any) -> Array:
+    def extract(self, audio: Array, pitch: Array) -> Array:
         vowel = detect(audio, pitch, self.threshold, self.min_frames)
         if not vowel.any():
             log.info("no vowel")

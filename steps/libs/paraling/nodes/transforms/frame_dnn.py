@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from paraling import splits
 from paraling.arrays import Array, State
@@ -12,7 +12,7 @@ from paraling.errors import UserError
 from paraling.learn.frames import Scaler, survey
 from paraling.nodes.base import Fitted, Trainable
 from paraling.nodes.examples import Examples
-from paraling.nodes.settings import Hidden
+from paraling.nodes.settings import Hidden, Odd
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class FrameDnn(Trainable):
     memory_gb = 3
     gpu = True
 
-    context: int = Field(15, ge=1, le=201, description="Frames in the window; an odd number")
+    context: Odd = Field(15, ge=1, le=201, description="Frames in the window; an odd number")
     hidden: Hidden = Field((256, 256, 256), description="Units in each hidden layer")
     share: float = Field(0.25, gt=0, lt=1, description="Part of train spent on the network")
     folds: int | None = Field(None, ge=2, le=20, description="Cross-fit, and spend no clip")
@@ -41,13 +41,6 @@ class FrameDnn(Trainable):
     max_frames: int = Field(8_000_000, ge=1, description="Most frames to show a network in all")
     batch: int = Field(512, ge=1, le=65536, description="Frames in a step")
     rate: float = Field(1e-3, gt=0, le=1, description="Adam's peak learning rate")
-
-    @field_validator("context")
-    @classmethod
-    def _odd(cls, context: int) -> int:
-        if context % 2 == 0:
-            raise ValueError("the window has a middle frame, so its size must be odd")
-        return context
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
         train, _ = data.sides()
