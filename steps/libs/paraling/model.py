@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
+from threadpoolctl import ThreadpoolController
 
 from paraling import modelfolder
 from paraling.arrays import Array
@@ -48,6 +49,7 @@ class Model:
         self._graph = graph.build(manifest.nodes)
         if self.system not in self._graph or self._graph[self.system].node.yields != "scores":
             raise UserError(f"{self.folder} is damaged: it lacks its system, '{self.system}'")
+        self._threads = ThreadpoolController()
         self._states = {}
         for name, entry in self._graph.items():
             entry.node.check()
@@ -71,7 +73,9 @@ class Model:
         else:
             samples = audio.conform(clip, rate)
         try:
-            scores = self._scores(samples)
+            # Jobs have one thread. More would round sums otherwise, which some systems amplify.
+            with self._threads.limit(limits=1, user_api="blas"):
+                scores = self._scores(samples)
             by_class = dict(zip(self.classes, scores.tolist(), strict=True))
         except (KeyError, IndexError, ValueError, RuntimeError) as error:
             raise UserError(
