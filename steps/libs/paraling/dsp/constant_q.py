@@ -73,13 +73,13 @@ class ConstantQ:
         bottom = self._lowest * 2**octave * span / _FRAME_RATE
         low = round(bottom - (width - bottom) / 3)
         band = np.zeros(span * hop, spectrum.dtype)
-        band[:width] = spectrum.take(np.arange(low, low + width), mode="wrap") * (
-            len(band) * 0.5 ** (octave / 2)
-        )
+        gain = len(band) * 0.5 ** (octave / 2)
+        band[:width] = spectrum.take(np.arange(low, low + width), mode="wrap") * gain
         # A sharp edge would ring on through the silence after a sound.
-        fade = np.hanning(2 * math.ceil(width * _FADE)).astype(np.float32).reshape(2, -1)
-        band[: fade.shape[1]] *= fade[0]
-        band[width - fade.shape[1] : width] *= fade[1]
+        edge = math.ceil(width * _FADE)
+        rise, fall = np.hanning(2 * edge).astype(np.float32).reshape(2, edge)
+        band[:edge] *= rise
+        band[width - edge : width] *= fall
         samples = np.fft.ifft(np.roll(band, low))
 
         side = (self._kernels.shape[1] // 2 - 1) * spread

@@ -42,9 +42,10 @@ def log_energies(audio: Array, filters: int, preemphasis: float) -> Array:
     count, first = num_frames(len(audio)), 0
     energies = np.empty((1 + filters, count), np.float32)
     for power, energy in _spectrum(preemphasis).blocks(audio, count):
-        block = energies[:, first : (first := first + len(energy))]
+        block = energies[:, first : first + len(energy)]
         block[0] = energy
         for rows, bins, weights in _groups(filters):
             np.matmul(weights, power[bins], out=block[1:][rows])
+        first += len(energy)
     energies *= _SCALE
     return np.log(np.maximum(energies, _FLOOR, out=energies), out=energies)

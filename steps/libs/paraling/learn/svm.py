@@ -12,6 +12,9 @@ import numpy as np
 from paraling.arrays import Array
 from paraling.learn import interior_point
 
+_OVERHEAD = 10_000
+"""Further steps, for the time that the interior-point method spends in Python at any size."""
+
 
 class Draw(NamedTuple):
     """Some clips, each one's factor on C, and its sign in each machine: (machines, clips)."""
@@ -30,9 +33,10 @@ def solve(vectors: Array, draws: Sequence[Draw], costs: Array) -> tuple[Array, A
     """
     (machines, clips), values = draws[0].signs.shape, vectors.shape[1]
     biases = np.full((len(costs), len(draws), machines), np.nan)
+    # The arithmetic of the interior-point method for one C, in steps of the other solver.
     steps = min(clips, values) * values // 8
     if steps > clips:
-        normals = _from_gram(vectors, draws, costs, steps + 10_000, biases)
+        normals = _from_gram(vectors, draws, costs, steps + _OVERHEAD, biases)
     else:
         normals = np.empty((*biases.shape, values), np.float32)
     for number, machine in np.argwhere(np.isnan(biases[-1])):
