@@ -36,6 +36,7 @@ def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
     ]
     listing.refuse_if_faulty()
 
+    own_test = any(row.split == "test" for row in listing.rows)
     division.complete(listing, measured, speakers_known)
     _report_copies(copies, listing)
     synthetic = listing.synthetic or _is_synthetic(listing)
@@ -53,6 +54,11 @@ def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
         challenge=challenge,
         arffs=listing.arffs,
         notes=tuple(listing.notes),
+        split_note=listing.split_note,
+        target="number" if options.target == "number" else "class",
+        class_order=package.CHALLENGES[challenge].classes if challenge else (),
+        own_test=own_test,
+        by_clip=options.no_speakers,
     )
     return corpus, listing
 
@@ -75,7 +81,7 @@ def summary(corpus: Corpus) -> str:
         )
         if None not in counts and (absent := [c for c in classes if c not in counts]):
             lines.append(f"        It lacks {', '.join(absent)}: its UAR covers the other classes.")
-    return "\n".join([*lines, *corpus.notes])
+    return "\n".join([*lines, *corpus.notes, corpus.split_note]).rstrip()
 
 
 def _measure(listing: Listing, cache: Path, threads: int) -> dict[Source, Facts]:
@@ -120,6 +126,9 @@ def _title(path: Path) -> str:
 def _utterances(rows: list[Row], measured: dict[Source, Facts]) -> tuple[Utterance, ...]:
     found = [measured[row.source] for row in rows]
     keys, owners = ids.assign(rows, [fact.digest for fact in found])
+    sounds = [key if fact.constant else fact.digest for key, fact in zip(keys, found, strict=True)]
+    groups = division.inseparable(owners, sounds)
+    names = dict(sorted(zip(groups, owners, strict=True), reverse=True))
     utterances = (
         Utterance(
             id=key,
@@ -134,7 +143,8 @@ def _utterances(rows: list[Row], measured: dict[Source, Facts]) -> tuple[Utteran
             rate=fact.rate,
             level=fact.level,
             columns=row.columns,
+            group=names[group],
         )
-        for row, fact, key, owner in zip(rows, found, keys, owners, strict=True)
+        for row, fact, key, owner, group in zip(rows, found, keys, owners, groups, strict=True)
     )
     return tuple(sorted(utterances, key=lambda utterance: utterance.id))

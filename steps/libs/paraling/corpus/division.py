@@ -54,7 +54,7 @@ def complete(listing: Listing, facts: Mapping[Source, Facts], speakers_known: bo
     names = list(shares)
     for row, k in zip(rows, part, strict=True):
         row.split = names[k]
-    listing.notes.append(
+    listing.split_note = (
         f"The corpus gives no splits, so the recipe divided it by {unit}."
         if shares is THREE_WAYS
         else f"The corpus gives no dev split, so the recipe held out {unit}s for that."

@@ -67,6 +67,7 @@ class Listing:
     unusable: list[str] = field(default_factory=list)
     skipped: int = 0
     notes: list[str] = field(default_factory=list)
+    split_note: str = ""
     utt2spk: Path | None = None
     arffs: tuple[Path, ...] = ()
     challenge: str | None = None

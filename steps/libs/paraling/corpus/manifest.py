@@ -30,4 +30,5 @@ def load(data: Path) -> Corpus:
     saved["utterances"] = tuple(Utterance(**row) for row in rows)
     saved["arffs"] = tuple(map(Path, saved["arffs"]))
     saved["notes"] = tuple(saved["notes"])
+    saved["class_order"] = tuple(saved["class_order"])
     return Corpus(**saved)

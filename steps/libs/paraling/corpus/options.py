@@ -1,5 +1,6 @@
 """The corpus options, and the memory that an experiment folder keeps of them and of its corpus."""
 
+import argparse
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from paraling.errors import UserError, nearest
 from paraling.io import files
 
 ROLES = ("file", "label", "speaker", "split", "fold", "start", "end")
+TARGETS = ("class", "number")
 MEMORY = "corpus.json"
 
 
@@ -24,8 +26,13 @@ class Options:
     utt2spk: str = ""
     no_speakers: bool = False
     skip_bad: bool = False
+    target: str = ""
+    map: dict[str, str] = field(default_factory=dict)
+    tier: str = ""
 
     def __post_init__(self) -> None:
+        if self.target not in ("", *TARGETS):
+            raise UserError(f"--target takes class or number, not '{self.target}'.")
         if self._speaker_choices() > 1:
             raise UserError(
                 "--speaker-pattern, --utt2spk, --no-speakers and --columns speaker=... each say "
@@ -51,12 +58,16 @@ class Options:
             corpus=self.corpus or old.corpus,
             columns=kept | self.columns,
             skip_bad=self.skip_bad or old.skip_bad,
+            target=self.target or old.target,
+            map=self.map or old.map,
+            tier=self.tier or old.tier,
         )
 
     def __str__(self) -> str:
-        columns = ",".join(f"{role}={name}" for role, name in self.columns.items())
         words = []
-        for name, value in (asdict(self) | {"columns": columns}).items():
+        for name, value in asdict(self).items():
+            if isinstance(value, dict):
+                value = ",".join(f"{left}={right}" for left, right in value.items())
             if value:
                 words += ["--" + name.replace("_", "-"), *([] if value is True else [value])]
         return shlex.join(words)
@@ -73,6 +84,48 @@ class Memory:
     options: Options
     synthetic: bool
     audio: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Give a program the corpus options. It names the corpus itself in its own way."""
+    add = parser.add_argument_group("corpus options").add_argument
+    add("--columns", default="", metavar="ROLE=HEADER,...", help="the table's own headers")
+    add("--speaker-pattern", default="", metavar="REGEX", help="its group finds the speaker")
+    add("--utt2spk", default="", metavar="FILE", help="a file and its speaker on each line")
+    add("--no-speakers", action="store_true", help="each clip has its own speaker")
+    add("--skip-bad", action="store_true", help="leave out unusable clips, and list them")
+    add("--target", default="", metavar="class|number", help="what the labels are")
+    add("--map", default="", metavar="OLD=NEW,...", help="rename labels; an empty NEW drops clips")
+    add("--tier", default="", metavar="NAME", help="the tier of annotations that holds the labels")
+
+
+def from_arguments(args: argparse.Namespace) -> Options:
+    """The options of ``add_arguments``, with the argument ``corpus`` if the program has one."""
+    return Options(
+        corpus=absolute(str(getattr(args, "corpus", ""))),
+        columns=parse_columns(args.columns),
+        speaker_pattern=args.speaker_pattern,
+        utt2spk=absolute(args.utt2spk),
+        no_speakers=args.no_speakers,
+        skip_bad=args.skip_bad,
+        target=args.target,
+        map=parse_map(args.map),
+        tier=args.tier,
+    )
+
+
+def parse_map(text: str) -> dict[str, str]:
+    """Read ``mild=ill,severe=ill,unsure=``. An old label may itself hold commas."""
+    renamed: dict[str, str] = {}
+    for old, new in re.findall(r"([^=]*)=([^,]*),?", text):
+        if not old.strip() or old.strip() in renamed:
+            raise UserError(
+                f"--map gives the old label '{old.strip()}' twice or empty. Name it once."
+            )
+        renamed[old.strip()] = new.strip()
+    if not re.fullmatch(r"([^=]*=[^,=]*(,|$))*\s*", text):
+        raise UserError(f"--map: '{text}' is not OLD=NEW,..., as in mild=ill,severe=ill,unsure=.")
+    return renamed
 
 
 def parse_columns(text: str) -> dict[str, str]:

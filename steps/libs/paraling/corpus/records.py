@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from paraling.io.audio import Source
 
@@ -21,6 +22,9 @@ class Utterance:
         rate: The sample rate of the original, in Hz.
         level: RMS level in dB below full scale.
         columns: The table's other columns, by lower-case header.
+        group: Shared by all clips that no split or fold may part: those of one speaker, copies,
+            overlapping segments and, without speakers, the segments of one recording. It is the
+            speaker unless given.
     """
 
     id: str
@@ -35,6 +39,11 @@ class Utterance:
     rate: int
     level: float
     columns: dict[str, str] = field(default_factory=dict)
+    group: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.group:
+            object.__setattr__(self, "group", self.speaker)
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,12 @@ class Corpus:
         challenge: 'addressee', 'cold' or 'snoring' if it is that real 2017 package.
         arffs: The organisers' feature files, if it has them.
         notes: What a reader of the results should know, in sentences that name no file or speaker.
+        split_note: One more such sentence, if the recipe made the dev or test split. It does not
+            hold for a cross-validation.
+        target: What the labels are. Numbers too are text, which ``float`` reads.
+        class_order: The classes in the order of a ComParE package, or else empty.
+        own_test: Whether the corpus gave its test split.
+        by_clip: Whether ``--no-speakers`` declared each clip to have its own speaker.
     """
 
     name: str
@@ -57,3 +72,8 @@ class Corpus:
     challenge: str | None = None
     arffs: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    split_note: str = ""
+    target: Literal["class", "number"] = "class"
+    class_order: tuple[str, ...] = ()
+    own_test: bool = False
+    by_clip: bool = False
