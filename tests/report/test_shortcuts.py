@@ -95,7 +95,15 @@ def test_real_shortcuts_agree_with_logistic_regression(corpora, name, shortcut):
     folds = [[u.id for u in utterances if u.fold == fold] for fold in "123"]
     partitions = tuple(tuple(folds[k:] + folds[:k]) for k in range(3))
     classes = tuple(dict.fromkeys(u.label for u in utterances))
-    outcome = Outcome("", "", Corpus(name, utterances), classes, (), partitions, shortcuts=("age",))
+    outcome = Outcome(
+        name="",
+        recipe="",
+        corpus=Corpus(name, utterances),
+        classes=classes,
+        systems=(),
+        partitions=partitions,
+        shortcuts=("age",),
+    )
     found = shortcuts.check(outcome, "test", Clips(outcome, [u.id for u in utterances]))
 
     values = np.log([[float(u.columns.get("age", u.seconds))] for u in utterances])

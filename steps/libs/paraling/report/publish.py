@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from paraling.io.files import remove, write_text
-from paraling.report import figures, notes, pages, predictions, tables
+from paraling.report import FILES, figures, notes, pages, predictions, tables
 from paraling.report.decisions import Decisions
 from paraling.report.markup import STAR, Notes, Table, markdown, render
 from paraling.report.outcome import Outcome
 from paraling.report.results import Results
+
+__all__ = ["FILES", "publish"]
 
 
 def publish(outcome: Outcome, exp: Path) -> str:
