@@ -17,7 +17,7 @@ from parselmouth.praat import call
 from paraling import cli
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, WINDOW, num_frames
-from paraling.dsp.pulses import jitter_and_shimmer
+from paraling.dsp.perturbation import jitter_and_shimmer
 from paraling.io.audio import Source, find, read
 from paraling.nodes.features.pitch import Pitch
 

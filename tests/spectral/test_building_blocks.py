@@ -37,10 +37,6 @@ def test_power_spectra_are_the_dft_of_every_frame(length, size, hop, start):
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 40))
 def test_extremes_are_the_ends_of_a_sort(rows, columns, count):
     matrix = np.random.default_rng(rows).integers(20, size=(rows + count, columns)).astype("f4")
-    ranked = np.sort(matrix, axis=0)
-    assert np.array_equal(
-        extremes.of_columns(matrix, count), [ranked[:count], ranked[::-1][:count]]
-    )
     order = np.argsort(matrix.T, kind="stable")[:, :count]
     assert np.array_equal(extremes.smallest_of_rows(matrix.T.copy(), count), order)
 

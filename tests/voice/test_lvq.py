@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from benchmarks.pitch_agreement import praat
 from paraling.dsp.glottal import flow_derivative
 from paraling.dsp.grid import HOP, RATE, WINDOW
-from paraling.dsp.pulses import jitter_and_shimmer
+from paraling.dsp.perturbation import jitter_and_shimmer
 from paraling.nodes.features.lvq import Lvq
 from paraling.nodes.features.pitch import Pitch
 from voice.signals import glottal_flow, harmonic, scaled, spoken, steady_pitch

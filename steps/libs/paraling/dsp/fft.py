@@ -6,6 +6,8 @@ apart and writes them side by side, so every inner loop is the same arithmetic o
 
 Offsets are uint32 throughout. numba lets a negative index wrap around, and a loop that might do so
 is not vectorised. There is no fast math, so every processor gives the same bits.
+
+``benchmarks/spectrum_race.py`` races it against ``scipy.fft``.
 """
 
 from typing import NamedTuple

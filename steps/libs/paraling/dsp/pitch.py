@@ -12,6 +12,7 @@ from numba import njit
 
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, WINDOW, num_frames
+from paraling.dsp.sinc import REACH, summit, weights
 
 OCTAVE_COST = 0.01
 OCTAVE_JUMP_COST = 0.35
@@ -19,8 +20,6 @@ VOICING_CHANGE_COST = 0.14
 
 _STATES = 15  # "unvoiced", then a frame's best periods
 _BLOCK = 64  # frames, so that their spectra stay in the processor's cache
-_REACH = 64  # lags on each side that interpolate a peak
-_OFFSETS = 32  # points on each side, within half a lag, at which it may lie
 _SIMD = {"reassoc", "contract"}
 
 
@@ -56,7 +55,7 @@ def track(audio: Array, floor: float, ceiling: float, voicing: float, silence: f
         np.fft.rfft(frames[:rows], norm="ortho", out=spectra[:rows])
         _square(spectra[:rows].ravel().view(np.float32))
         np.fft.irfft(spectra[:rows], norm="ortho", out=frames[:rows])
-        _rank_peaks(frames, indices[:rows], inverse, _sincs(), limits, RATE, hertz, strength, gain)
+        _rank_peaks(frames, indices[:rows], inverse, weights(), limits, RATE, hertz, strength, gain)
     return _best_path(hertz, strength, gain)
 
 
@@ -67,18 +66,10 @@ def _window(floor: float) -> tuple[Array, Array, int]:
     window = np.hanning(length + 2)[1:-1]
     longest = int(RATE / floor) + 1
     # Past half the window, too little of it overlaps to be trusted.
-    own = np.correlate(window, window, "full")[length - 1 :][: min(longest + _REACH, length // 2)]
+    own = np.correlate(window, window, "full")[length - 1 :][: min(longest + REACH, length // 2)]
     # The window's tails are so low that a sixteenth of it may wrap round.
     size = 128 * math.ceil((length + longest - length // 16) / 128)
     return window.astype(np.float32), (own[0] / own).astype(np.float32), size
-
-
-@cache
-def _sincs() -> Array:
-    """Weights (offsets from −½ to ½, lags around a peak) of windowed sinc interpolation."""
-    distance = np.arange(-_REACH, _REACH) - np.linspace(-0.5, 0.5, 2 * _OFFSETS + 1)[:, None]
-    taps = np.sinc(distance) * np.cos(np.pi / 2 * distance / _REACH) ** 2
-    return (taps / taps.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 @njit(cache=True, fastmath=_SIMD)
@@ -109,11 +100,9 @@ def _cut(
         for n in range(length):
             frame[n] = (samples[n] - mean) * window[n]
         frame[length:] = 0
-        # Without their signs floats sort as integers do, whose maximum compiles to vector code.
-        bits, largest = frame[half - period // 2 :].view(np.int32), 0
-        for n in range(period + 1):
-            largest = max(largest, bits[n] & 0x7FFFFFFF)
-        level: float = np.int32(largest).view(np.float32).item()
+        level = np.float32(0)
+        for sample in frame[half - period // 2 :][: period + 1]:
+            level = max(level, abs(sample))
         gain[t, 0] = voicing + max(0.0, 2 - level * (1 + voicing) / silence)
         if gain[t, 0] < 1 + 2 * VOICING_CHANGE_COST:
             indices[rows] = t
@@ -144,19 +133,19 @@ def _rank_peaks(
 ) -> None:
     """Enter the peaks of each autocorrelation as its frame's states 1 upwards, best first."""
     shortest, longest, lowest = limits
-    mirrored = np.zeros(int(longest) + 2 + 2 * _REACH, np.float32)
-    r = mirrored[_REACH:]
+    mirrored = np.zeros(int(longest) + 2 + 2 * REACH, np.float32)
+    r = mirrored[REACH:]
     for row, t in enumerate(indices):
         scale = np.float32(1) / correlations[row, 0]
         for lag in range(len(inverse)):
             r[lag] = correlations[row, lag] * inverse[lag] * scale
-        for lag in range(_REACH):
-            mirrored[lag] = r[_REACH - lag]
+        for lag in range(REACH):
+            mirrored[lag] = r[REACH - lag]
         found = 0
         for lag in range(np.uint32(shortest), np.uint32(longest + 2)):
             if not (r[lag] > lowest and r[lag] > r[lag - 1] and r[lag] >= r[lag + 1]):
                 continue
-            offset, height = _summit(mirrored[lag:], sincs)
+            offset, height = summit(mirrored[lag:], sincs)
             period = lag + offset
             if not shortest <= period <= longest:
                 continue
@@ -171,21 +160,6 @@ def _rank_peaks(
                 strength[t, state] = strength[t, state - 1]
                 state -= 1
             hertz[t, state], strength[t, state], gain[t, state] = rate / period, height, score
-
-
-@njit(cache=True, fastmath=_SIMD)
-def _summit(around: Array, sincs: Array) -> tuple[float, np.float32]:
-    """The offset and height of the peak that lies near ``around[_REACH]``, by bisection."""
-    best, height, step = _OFFSETS, around[_REACH], _OFFSETS // 2
-    while step:
-        left = right = np.float32(0)
-        for n in range(2 * _REACH):
-            left += around[n] * sincs[best - step, n]
-            right += around[n] * sincs[best + step, n]
-        if max(left, right) > height:
-            best, height = best - step if left > right else best + step, max(left, right)
-        step //= 2
-    return (best - _OFFSETS) / (2 * _OFFSETS), height
 
 
 @njit(cache=True)

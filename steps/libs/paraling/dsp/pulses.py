@@ -1,4 +1,4 @@
-"""Glottal pulses, and the jitter and shimmer between them, as Praat's manual defines them."""
+"""Glottal pulses, found by cross-correlation as Praat's manual describes."""
 
 import math
 
@@ -9,23 +9,10 @@ from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, WINDOW
 from paraling.dsp.stretches import stretches
 
-SHORTEST_PERIOD, LONGEST_PERIOD = 0.0001, 0.02  # seconds
-PERIOD_RATIO, AMPLITUDE_RATIO = 1.3, 1.6  # the most by which neighbours may differ
+CENTRE = (WINDOW - 1) / 2
+"""The middle of the first frame, in samples."""
 
-_CENTRE = (WINDOW - 1) / 2  # of the first frame, in samples
 _SIMD = {"reassoc", "contract"}
-
-
-def jitter_and_shimmer(audio: Array, f0: Array, spans: Array) -> Array:
-    """Praat's ppq5 and apq5, as shares, in each span of frames: (spans, 2) from (spans, 2).
-
-    ``f0`` is in Hz on the shared grid, and a span is a first frame and the one after the last.
-    Jitter needs five regular periods in a row and shimmer six; without them the value is NaN.
-    """
-    signal = audio - np.float32(audio.mean(dtype=np.float64))
-    pulses = glottal_pulses(signal, f0)
-    bounds = np.searchsorted(pulses, (spans - 0.5) * HOP + _CENTRE)
-    return _perturbation(signal, pulses, bounds, SHORTEST_PERIOD * RATE, LONGEST_PERIOD * RATE)
 
 
 def glottal_pulses(signal: Array, f0: Array) -> Array:
@@ -35,7 +22,7 @@ def glottal_pulses(signal: Array, f0: Array) -> Array:
     is matched to the next by cross-correlation, in both directions.
     """
     peak = float(max(signal.max(), -signal.min()))
-    return _follow(signal, peak, f0 / np.float64(RATE), stretches(f0 > 0), HOP, _CENTRE)
+    return _follow(signal, peak, f0 / np.float64(RATE), stretches(f0 > 0), HOP, CENTRE)
 
 
 @njit(cache=True)
@@ -137,89 +124,3 @@ def _next_pulse(
     for n in range(max(low + matched, 0), min(high + matched, len(signal))):
         level = max(level, abs(signal[n]))
     return at + shift, likeness, level
-
-
-@njit(cache=True)
-def _perturbation(
-    signal: Array, pulses: Array, bounds: Array, shortest: float, longest: float
-) -> Array:
-    """Jitter and shimmer of the pulses between each pair of bounds."""
-    out = np.empty((len(bounds), 2))
-    for span in range(len(bounds)):
-        inside = pulses[bounds[span, 0] : bounds[span, 1]]
-        out[span, 0] = _jitter(inside, shortest, longest)
-        out[span, 1] = _shimmer(signal, inside, shortest, longest)
-    return out
-
-
-@njit(cache=True)
-def _alike(one: float, other: float, ratio: float) -> bool:
-    return max(one, other) <= ratio * min(one, other)
-
-
-@njit(cache=True)
-def _deviation(values: Array, linked: Array, ratio: float) -> float:
-    """The mean distance of a value from the mean of the five around it.
-
-    Each of the five must be ``linked`` to the one before, and within ``ratio`` of it.
-    """
-    total, count, run = 0.0, 0, 0
-    for k in range(len(values)):
-        run = run + 1 if linked[k] and _alike(values[k - 1], values[k], ratio) else 1
-        if run >= 5:
-            total += abs(values[k - 2] - values[k - 4 : k + 1].sum() / 5)
-            count += 1
-    return total / count if count else math.nan
-
-
-@njit(cache=True)
-def _jitter(pulses: Array, shortest: float, longest: float) -> float:
-    """The five-point period perturbation quotient."""
-    size = max(len(pulses) - 1, 0)
-    periods, linked, was_usable = np.empty(size), np.empty(size, np.bool_), False
-    for k in range(size):
-        periods[k] = pulses[k + 1] - pulses[k]
-        usable = shortest <= periods[k] <= longest
-        linked[k], was_usable = usable and was_usable, usable
-    total, count = 0.0, 0
-    for k in range(size):
-        # The mean period leaves out those that are like neither neighbour.
-        if shortest <= periods[k] <= longest and (
-            k in (0, size - 1)
-            or _alike(periods[k], periods[k - 1], PERIOD_RATIO)
-            or _alike(periods[k], periods[k + 1], PERIOD_RATIO)
-        ):
-            total += periods[k]
-            count += 1
-    return _deviation(periods, linked, PERIOD_RATIO) * count / total if count else math.nan
-
-
-@njit(cache=True)
-def _shimmer(signal: Array, pulses: Array, shortest: float, longest: float) -> float:
-    """The five-point amplitude perturbation quotient."""
-    amplitudes, linked = np.empty(len(pulses)), np.empty(len(pulses), np.bool_)
-    count, previous = 0, -math.inf
-    for k in range(1, len(pulses) - 1):
-        left, right = pulses[k] - pulses[k - 1], pulses[k + 1] - pulses[k]
-        in_range = shortest <= min(left, right) and max(left, right) <= longest
-        if in_range and _alike(left, right, PERIOD_RATIO):
-            amplitudes[count] = _amplitude(signal, pulses[k], 0.2 * left, 0.2 * right)
-            if amplitudes[count] > 0:
-                linked[count], previous = pulses[k] - previous <= longest, pulses[k]
-                count += 1
-    if count < 5:
-        return math.nan
-    deviation = _deviation(amplitudes[:count], linked, AMPLITUDE_RATIO)
-    # Praat's mean leaves out the last amplitude.
-    return deviation * (count - 1) / amplitudes[: count - 1].sum()
-
-
-@njit(cache=True)
-def _amplitude(signal: Array, at: float, left: float, right: float) -> float:
-    """The RMS under a Hann window that reaches ``left`` and ``right`` samples from a pulse."""
-    energy = weight = 0.0
-    for n in range(max(math.ceil(at - left), 0), min(math.floor(at + right) + 1, len(signal))):
-        window = 0.5 + 0.5 * math.cos(math.pi * (n - at) / (left if n < at else right))
-        energy += (signal[n] * window) ** 2
-        weight += window**2
-    return math.sqrt(energy / weight) if weight else 0.0

@@ -51,6 +51,6 @@ def _bands(quantile: float) -> list[tuple[slice, int]]:
 
 def _extremes(power: Array, count: int) -> Array:
     """The mean magnitude of the ``count`` weakest bins of each frame, then of the strongest."""
-    from paraling.dsp.extremes import of_columns
-
-    return np.sqrt(of_columns(np.ascontiguousarray(power), count)).sum(axis=1) / count
+    ranked = power.T.copy()
+    ranked.sort()
+    return np.sqrt([ranked[:, :count], ranked[:, -count:]]).mean(axis=2)

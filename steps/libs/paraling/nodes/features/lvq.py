@@ -8,7 +8,7 @@ from pydantic import Field
 from paraling.arrays import Array
 from paraling.dsp.glottal import amplitude_quotient, flow_derivative
 from paraling.dsp.grid import HOP, RATE, WINDOW
-from paraling.dsp.pulses import jitter_and_shimmer
+from paraling.dsp.perturbation import jitter_and_shimmer
 from paraling.dsp.stretches import stretches
 from paraling.nodes.base import Feature
 
