@@ -1,20 +1,21 @@
 """Audio of any common format, as 16 kHz mono."""
 
 import hashlib
-import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
-from paraling.io import decode, files
-from paraling.io.decode import AudioError
+from paraling.io import decode, files, locations, mixing
+from paraling.io.locations import AudioError
 
 MIN_RATE, MAX_RATE = 1_000, 768_000
 MAX_CHANNELS = 64
@@ -29,30 +30,47 @@ MAX_OVERSHOOT = 0.5
 SUFFIXES = (
     *(".wav", ".wave", ".w64", ".rf64", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aifc"),
     *(".aiff", ".au", ".caf", ".sph", ".m4a", ".aac", ".amr", ".awb", ".3ga", ".3gp", ".mp4"),
-    *(".mov", ".mka", ".webm", ".wma", ".wv"),
+    *(".mov", ".mka", ".webm", ".wma", ".wv", ".m4b", ".mp2", ".ac3", ".spx", ".3gpp", ".3g2"),
+    *(".mkv", ".avi", ".m4v", ".wmv", ".asf", ".mpg", ".mpeg", ".flv", ".mts", ".m2ts", ".ogv"),
 )
+
+
+_TOO_LONG = f"lasts over {MAX_CLIP_HOURS} hours. Cut it, or give start and end times"
 
 
 @dataclass(frozen=True)
 class Source:
     """Where a clip's audio lies: in a file, or in the output of a command from a user's wav.scp.
 
-    ``start`` and ``end`` are in seconds. An end of None is the end of the recording.
+    ``start`` and ``end`` are in seconds. An end of None is the end of the recording. ``channel``
+    counts from 0, and None mixes them all.
     """
 
     location: str
     is_command: bool = False
     start: float = 0.0
     end: float | None = None
+    channel: int | None = None
 
     @property
     def is_segment(self) -> bool:
         return self.start != 0 or self.end is not None
 
     def __str__(self) -> str:
-        whole = f"The command '{self.location}'" if self.is_command else self.location
+        text = f"The command '{self.location}'" if self.is_command else self.location
+        if self.channel is not None:
+            text += f" (channel {self.channel})"
         end = "the end" if self.end is None else f"{self.end:g} s"
-        return f"{whole} from {self.start:g} s to {end}" if self.is_segment else whole
+        return f"{text} from {self.start:g} s to {end}" if self.is_segment else text
+
+
+class _Original(NamedTuple):
+    """A clip as it was recorded. Each call of ``blocks`` gives all its (samples, channels)."""
+
+    rate: float
+    channels: int
+    frames: int | None
+    blocks: Callable[[], Iterator[Array]]
 
 
 def read(source: Source) -> Array:
@@ -62,14 +80,14 @@ def read(source: Source) -> Array:
 
 def read_with_rate(source: Source) -> tuple[Array, int]:
     """What ``read`` gives, and the sample rate of the original."""
-    with (
-        _naming(source),
-        decode.recording(source.location, source.is_command, source.is_segment) as recording,
-    ):
-        rate = recording.rate
-        _check_format(rate, recording.channels)
-        first, last = _span(source, recording)
-        return _convert(recording.blocks(first, last), last - first, rate), rate
+    with _naming(source), _open(source, keep=True) as original:
+        return _whole(original, source.channel), int(original.rate)
+
+
+def stream(source: Source) -> Iterator[Array]:
+    """What ``read`` gives, for any length, in blocks of at most a few minutes. None is empty."""
+    with _naming(source), _open(source, keep=False) as original:
+        yield from _convert(original, source.channel)
 
 
 def conform(samples: Array, rate: float) -> Array:
@@ -84,16 +102,24 @@ def conform(samples: Array, rate: float) -> Array:
         if samples.dtype.kind != "f" and samples.dtype.name not in ("uint8", "int16", "int32"):
             raise AudioError(f"holds {samples.dtype}. Give floats, int16, int32 or uint8")
         samples = samples[:, None] if samples.ndim == 1 else samples
-        _check_format(rate, samples.shape[1])
-        step = decode.BLOCK // samples.shape[1]
-        blocks = (samples[start : start + step] for start in range(0, len(samples), step))
-        return _convert(blocks, len(samples), rate)
+        frames, channels = samples.shape
+
+        def blocks() -> Iterator[Array]:
+            step = decode.BLOCK // channels
+            return (_as_floats(samples[start : start + step]) for start in range(0, frames, step))
+
+        return _whole(_Original(rate, channels, frames, blocks), channel=None)
 
 
-def find(folder: Path) -> list[Path]:
-    """The audio files below a folder, sorted. Hidden ones are left out, and links are followed."""
+def scan(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The audio and video files below a folder, and its other files, both sorted.
 
-    def below(here: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+    Links are followed, and hidden files are in neither list.
+    """
+    found: list[Path] = []
+    passed_over: list[Path] = []
+
+    def search(here: Path, ancestors: frozenset[Path]) -> None:
         if (real := here.resolve()) in ancestors:
             return
         for entry in sorted(os.scandir(here), key=lambda entry: entry.name):
@@ -101,11 +127,17 @@ def find(folder: Path) -> list[Path]:
                 continue
             path = here / entry.name
             if entry.is_dir():
-                yield from below(path, ancestors | {real})
-            elif path.suffix.lower() in SUFFIXES:
-                yield path
+                search(path, ancestors | {real})
+            else:
+                (found if path.suffix.lower() in SUFFIXES else passed_over).append(path)
 
-    return list(below(folder, frozenset()))
+    search(folder, frozenset())
+    return found, passed_over
+
+
+def find(folder: Path) -> list[Path]:
+    """The audio and video files that ``scan`` finds."""
+    return scan(folder)[0]
 
 
 def fingerprint(sources: Iterable[Source]) -> list[str]:
@@ -117,16 +149,16 @@ def fingerprint(sources: Iterable[Source]) -> list[str]:
         if whole not in known:
             with _naming(whole):
                 known[whole] = _version(whole)
-        prints.append(files.digest([known[whole], source.start, source.end]))
+        prints.append(files.digest([known[whole], source.start, source.end, source.channel]))
     return prints
 
 
 def _version(whole: Source) -> object:
     if not whole.is_command:
-        return decode.check_file(whole.location)
-    with decode.recording(whole.location, is_command=True, keep=False) as recording:
+        return whole.location, locations.require_version(whole.location)
+    with decode.recording(whole.location, is_command=True) as recording:
         content = hashlib.sha256(f"{recording.rate} {recording.channels}".encode())
-        for block in recording.blocks(0, recording.frames):
+        for block in recording.blocks():
             content.update(block.data)
         return content.hexdigest()
 
@@ -141,71 +173,80 @@ def _naming(subject: object) -> Iterator[None]:
         raise UserError(f"{subject} may not be read. Change its permissions.") from None
 
 
-def _check_format(rate: float, channels: int) -> None:
+@contextmanager
+def _open(source: Source, keep: bool) -> Iterator[_Original]:
+    if not source.is_segment:
+        with decode.recording(source.location, source.is_command) as whole:
+            yield _Original(whole.rate, whole.channels, whole.frames, whole.blocks)
+        return
+    with decode.indexed(source.location, source.is_command, keep) as index:
+        first, last = _span(source, index.frames, index.rate)
+        blocks = partial(index.stretch, first, last)
+        yield _Original(index.rate, index.channels, last - first, blocks)
+
+
+def _span(source: Source, frames: int, rate: int) -> tuple[int, int]:
+    """The first frame of a segment, and the one after its last."""
+    duration = frames / rate
+    end = duration if source.end is None else source.end
+    starts_inside = 0 <= source.start < min(end, duration)
+    if not starts_inside or end > duration + MAX_OVERSHOOT:
+        raise AudioError(
+            f"is not within the recording, which lasts {duration:.3f} s. Give times in seconds"
+        )
+    return round(source.start * rate), round(min(end, duration) * rate)
+
+
+def _whole(original: _Original, channel: int | None) -> Array:
+    """All the blocks of ``_convert`` in one array. It grows in place, so none is held twice."""
+    blocks = _convert(original, channel)
+    if (original.frames or 0) > MAX_CLIP_HOURS * 3600 * original.rate:
+        raise AudioError(_TOO_LONG)
+    samples = np.empty(0, np.float32)
+    for block in blocks:
+        samples.resize(len(samples) + len(block), refcheck=False)
+        samples[-len(block) :] = block
+        if len(samples) > MAX_CLIP_HOURS * 3600 * RATE:
+            raise AudioError(_TOO_LONG)
+    return samples
+
+
+def _convert(original: _Original, channel: int | None) -> Iterator[Array]:
+    """Check the samples, take one channel or mix them all, and resample."""
+    _check_format(original, channel)
+    if channel is None and original.channels > 1:
+        mono = mixing.mono(lambda: map(_checked, original.blocks()))
+    else:
+        mono = (_checked(np.ascontiguousarray(b[:, channel or 0])) for b in original.blocks())
+    return decode.resample(mono, original.rate, RATE)
+
+
+def _check_format(original: _Original, channel: int | None) -> None:
+    rate, channels = original.rate, original.channels
     if not MIN_RATE <= rate <= MAX_RATE:
         raise AudioError(f"has a rate of {rate} Hz. Give one from {MIN_RATE} to {MAX_RATE}")
     if not 1 <= channels <= MAX_CHANNELS:
         raise AudioError(
             f"has {channels} channels. Give 1 to {MAX_CHANNELS}, laid out as (samples, channels)"
         )
-
-
-def _span(source: Source, recording: decode.Recording) -> tuple[int, int]:
-    seconds = recording.frames / recording.rate
-    if seconds > decode.MAX_RECORDING_HOURS * 3600:
-        raise AudioError(f"is in a recording of over {decode.MAX_RECORDING_HOURS} hours. Cut it")
-    end = seconds if source.end is None else source.end
-    if source.is_segment and not 0 <= source.start < min(end, seconds) >= end - MAX_OVERSHOOT:
-        raise AudioError(
-            f"is not within the recording, which lasts {seconds:.3f} s. Give times in seconds"
-        )
-    return round(source.start * recording.rate), round(min(end, seconds) * recording.rate)
-
-
-def _convert(blocks: Iterable[Array], frames: int, rate: float) -> Array:
-    """Check, mix down and resample blocks of (samples, channels), holding one at a time."""
-    if frames <= 0:
+    if channel is not None and not 0 <= channel < channels:
+        has = "only channel 0" if channels == 1 else f"channels 0 to {channels - 1}"
+        raise AudioError(f"is not in the recording, which has {has}. Count channels from 0")
+    if original.frames == 0:
         raise AudioError("holds no samples. Copy or record it again")
-    if frames > MAX_CLIP_HOURS * 3600 * rate:
-        raise AudioError(f"lasts over {MAX_CLIP_HOURS} hours. Cut it, or give start and end times")
-    pieces: Iterable[Array] = map(_mono, blocks)
-    if rate != RATE:
-        pieces = _resample(pieces, rate)
-    elif len(first := next(iter(pieces))) == frames:
-        return first
-    else:
-        pieces = itertools.chain([first], pieces)
-    samples = np.zeros(max(1, round(frames * RATE / rate)), np.float32)
-    filled = 0
-    for piece in pieces:
-        room = samples[filled : filled + len(piece)]
-        room[:] = piece[: len(room)]
-        filled += len(room)
-    return samples
 
 
-def _mono(block: Array) -> Array:
+def _checked(block: Array) -> Array:
+    peak = max(block.max(), -block.min())
+    if not np.isfinite(peak):
+        raise AudioError("holds NaN or infinite samples. Export it again")
+    if peak > MAX_PEAK:
+        raise AudioError(f"reaches {peak:.3g}, where full scale is 1. Scale it down")
+    return block
+
+
+def _as_floats(block: Array) -> Array:
     if block.dtype.kind == "f":
-        peak = max(block.max(), -block.min())
-        if not np.isfinite(peak):
-            raise AudioError("holds NaN or infinite samples. Export it again")
-        if peak > MAX_PEAK:
-            raise AudioError(f"reaches {peak:.3g}, where full scale is 1. Scale it down")
-    # Summing columns is several times faster than a mean over a short last axis.
-    mono = block[:, 0].astype(np.float32)
-    for channel in block.T[1:]:
-        mono += channel
-    full_scale = 1 if block.dtype.kind == "f" else 2 ** (8 * block.itemsize - 1)
-    mono *= np.float32(1 / (full_scale * block.shape[1]))
-    if block.dtype.kind == "u":
-        mono -= 1
-    return mono
-
-
-def _resample(pieces: Iterable[Array], rate: float) -> Iterator[Array]:
-    import soxr
-
-    resampler = soxr.ResampleStream(rate, RATE, 1, "float32", "HQ")
-    for piece in pieces:
-        yield resampler.resample_chunk(piece)
-    yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+        return _checked(block).astype(np.float32, copy=False)
+    scaled = block.astype(np.float32) / 2 ** (8 * block.itemsize - 1)
+    return scaled - 1 if block.dtype.kind == "u" else scaled

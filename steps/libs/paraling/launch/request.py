@@ -80,6 +80,11 @@ def parse(arguments: Sequence[str]) -> Request:
     return request
 
 
+def flags_in(cmd: Iterable[str]) -> set[str]:
+    """The options that a launcher's words set, such as ``--mem``, however they are spelt."""
+    return {flag(word[2:].partition("=")[0]) for word in cmd if word.startswith("--")}
+
+
 def _take_option(words: list[str]) -> tuple[str, str]:
     """Remove ``--name value`` or ``--name=value`` from the front of ``words``."""
     given, equals, value = words.pop(0).partition("=")
