@@ -1,0 +1,1 @@
+"""Kinds that turn audio into audio, before any feature sees it."""
