@@ -46,6 +46,16 @@ def spoken(flow, vowel="a"):
     return scaled(np.diff(flow, prepend=0))
 
 
+def rough_voice(jitter, shimmer, period=130, count=100):
+    """A train of Ricker wavelets, with the periods between them and their amplitudes."""
+    rng = np.random.default_rng(0)
+    periods = period * (1 + jitter * rng.normal(size=count))
+    amplitudes = 1 + shimmer * rng.normal(size=count)
+    since = np.arange(period * (count + 2)) - np.cumsum(periods)[:, None]
+    audio = amplitudes @ ((1 - (since / 9) ** 2) * np.exp(-((since / 9) ** 2) / 2))
+    return scaled(audio), periods[1:], amplitudes[1:-1]
+
+
 def steady_pitch(audio, f0):
     """The true pitch of a steady voice, in the form that the tracker gives."""
     return np.tile(np.float32([f0, 1]), (num_frames(len(audio)), 1))

@@ -11,17 +11,7 @@ from paraling.dsp.grid import HOP, RATE, WINDOW
 from paraling.dsp.perturbation import jitter_and_shimmer
 from paraling.nodes.features.lvq import Lvq
 from paraling.nodes.features.pitch import Pitch
-from voice.signals import glottal_flow, harmonic, scaled, spoken, steady_pitch
-
-
-def rough_voice(jitter, shimmer, period=130, count=100):
-    """A train of Ricker wavelets, with the periods between them and their amplitudes."""
-    rng = np.random.default_rng(0)
-    periods = period * (1 + jitter * rng.normal(size=count))
-    amplitudes = 1 + shimmer * rng.normal(size=count)
-    since = np.arange(period * (count + 2)) - np.cumsum(periods)[:, None]
-    audio = amplitudes @ ((1 - (since / 9) ** 2) * np.exp(-((since / 9) ** 2) / 2))
-    return scaled(audio), periods[1:], amplitudes[1:-1]
+from voice.signals import glottal_flow, harmonic, rough_voice, scaled, spoken, steady_pitch
 
 
 def five_point_quotient(values):
