@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraling.corpus import progress
+from paraling.corpus import copies, progress
 from paraling.corpus.stamp import Stamp
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
@@ -24,20 +24,24 @@ SILENCE = -120.0
 
 
 class Facts(NamedTuple):
-    """``digest`` covers the decoded samples, so a WAV and its FLAC have the same."""
+    """``digest`` covers the decoded samples, so a WAV and its FLAC have the same.
+
+    ``sketch`` holds the int8 values of ``copies.sketch``, by which an MP3 of them is known too.
+    """
 
     digest: str
     seconds: float
     rate: int
     level: float
     constant: bool
+    sketch: bytes = bytes(copies.SIZE)
 
 
 def gather(
     sources: Iterable[Source], stamp: Stamp, cache: Path, threads: int
 ) -> dict[Source, Facts | UserError]:
     """The facts of each clip, or its refusal. A file is read only if it is new or changed."""
-    code = (audio.__file__, decode.__file__, headers.__file__, __file__)
+    code = (audio.__file__, decode.__file__, headers.__file__, copies.__file__, __file__)
     version = files.digest([files.file_digest(p) for p in code])
     cached = _load(cache, version)
     results: dict[Source, Facts | UserError] = {}
@@ -49,7 +53,7 @@ def gather(
                 stamp.add_large(path)
         else:
             signature = stamp.add_large(source.location)
-            keys[source] = f"{signature} {source.start} {source.end} {source.location}"
+            keys[source] = f"{signature} {source!r}"
         if keys.get(source) in cached:
             results[source] = cached[keys[source]]
         else:
@@ -59,13 +63,14 @@ def gather(
             results.update(_measure_all(list(recordings.values()), threads))
         finally:  # An interrupted or refused run need not start from nothing.
             good = {keys[s]: f for s, f in results.items() if s in keys and isinstance(f, Facts)}
-            files.write_text(cache, json.dumps({version: good}))
+            files.write_text(cache, json.dumps({version: good}, default=bytes.hex))
     return results
 
 
 def _load(cache: Path, version: str) -> dict[str, Facts]:
     with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError):
-        return {key: Facts(*row) for key, row in json.loads(cache.read_bytes())[version].items()}
+        rows = json.loads(cache.read_bytes())[version]
+        return {key: Facts._make([*row[:-1], bytes.fromhex(row[-1])]) for key, row in rows.items()}
     return {}
 
 
@@ -108,4 +113,5 @@ def _measure(source: Source) -> Facts | UserError:
         rate=rate,
         level=round(10 * math.log10(max(power, 10 ** (SILENCE / 10))), 3),
         constant=bool(samples.min() == samples.max()),
+        sketch=copies.sketch(samples).astype(np.int8).tobytes(),
     )

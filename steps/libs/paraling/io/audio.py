@@ -90,6 +90,12 @@ def stream(source: Source) -> Iterator[Array]:
         yield from _convert(original, source.channel)
 
 
+def count_channels(source: Source) -> int:
+    """How many channels the recording has in which a clip lies."""
+    with _naming(source), decode.recording(source.location, source.is_command) as recording:
+        return recording.channels
+
+
 def conform(samples: Array, rate: float) -> Array:
     """What ``read`` would give for a file of these samples: (samples,) or (samples, channels).
 
