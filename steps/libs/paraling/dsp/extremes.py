@@ -1,12 +1,12 @@
 """The few smallest of many values, without sorting them."""
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 
-@numba.njit(cache=True)
+@njit
 def smallest_of_rows(matrix: Array, count: int) -> Array:
     """(rows, count): the columns of each row's smallest values. Of equals, the first is taken."""
     columns, values = np.zeros((len(matrix), count), np.int64), np.empty(count, matrix.dtype)

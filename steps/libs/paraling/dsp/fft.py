@@ -12,15 +12,15 @@ is not vectorised. There is no fast math, so every processor gives the same bits
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 LANES = 32
 _POINT = 2 * LANES
 
-_compiled = numba.njit(cache=True, error_model="numpy")
+_compiled = njit(error_model="numpy")
 
 
 class Tables(NamedTuple):

@@ -5,15 +5,15 @@ Bäckström and Vilkman, Journal of the Acoustical Society of America 112, 2002.
 """
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 _LEAK = 0.99  # of the integrator that cancels radiation at the lips
 _SIMD = {"reassoc", "contract"}
 
 
-@njit(cache=True)
+@njit
 def flow_derivative(frames: Array, window: Array, tract_order: int, source_order: int) -> Array:
     """The derivative of the glottal flow, (frames, len(window)), up to a gain.
 
@@ -35,7 +35,7 @@ def flow_derivative(frames: Array, window: Array, tract_order: int, source_order
     return out
 
 
-@njit(cache=True)
+@njit
 def amplitude_quotient(derivatives: Array, periods: Array) -> Array:
     """NAQ of the middle period of each row: the flow's swing / (steepest slope × period).
 
@@ -57,7 +57,7 @@ def amplitude_quotient(derivatives: Array, periods: Array) -> Array:
     return out
 
 
-@njit(cache=True, fastmath=_SIMD)
+@njit(fastmath=_SIMD)
 def _predictor(signal: Array, window: Array, order: int, scratch: Array) -> Array:
     """The inverse filter, 1 first, from linear prediction by Levinson's recursion."""
     size = len(window)
@@ -83,7 +83,7 @@ def _predictor(signal: Array, window: Array, order: int, scratch: Array) -> Arra
     return taps
 
 
-@njit(cache=True, fastmath=_SIMD)
+@njit(fastmath=_SIMD)
 def _filter(speech: Array, taps: Array, out: Array) -> None:
     """Write the last ``len(out)`` samples of the filtered speech."""
     out[:] = 0
@@ -93,7 +93,7 @@ def _filter(speech: Array, taps: Array, out: Array) -> None:
             out[n] += tap * delayed[n]
 
 
-@njit(cache=True, fastmath=_SIMD)
+@njit(fastmath=_SIMD)
 def _integrate(signal: Array) -> None:
     total = 0.0
     for n in range(len(signal)):

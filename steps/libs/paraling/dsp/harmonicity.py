@@ -8,11 +8,11 @@ later by r, then r of its energy is periodic and 1 − r is noise.
 import math
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
 from paraling.dsp.framing import centred_frames
 from paraling.dsp.grid import HOP, RATE
+from paraling.dsp.jit import njit
 from paraling.dsp.sinc import REACH, summit, weights
 
 SILENCE = 0.1
@@ -37,7 +37,7 @@ def harmonics_to_noise(signal: Array, floor: float) -> Array:
     return 10 * np.log10(r / (1 - r))
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@njit(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _periodicity(signal: Array, starts: Array, period: int, sincs: Array) -> tuple[Array, Array]:
     """The highest correlation of each frame with what follows it, and the peak at its middle."""
     best, level = np.zeros(len(starts)), np.zeros(len(starts))
@@ -62,7 +62,7 @@ def _periodicity(signal: Array, starts: Array, period: int, sincs: Array) -> tup
     return best, level
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(fastmath={"reassoc", "contract"})
 def _correlate(frame: Array, size: int, out: Array) -> None:
     """Fill ``out`` with the normalised correlation of the first ``size`` samples at each lag."""
     own = 0.0

@@ -3,14 +3,14 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 _PERIODS = 3
 
 
-@njit(cache=True, fastmath={"contract"})
+@njit(fastmath={"contract"})
 def phase_steps(signal: Array, centres: Array, f0: Array, bins: int) -> tuple[Array, Array]:
     """The steps ψ(k+1) − ψ(k) of the unwrapped relative phases ψ(k) = φ(k) − k·φ(1), in radians.
 
@@ -45,7 +45,7 @@ def phase_steps(signal: Array, centres: Array, f0: Array, bins: int) -> tuple[Ar
     return curves, slopes
 
 
-@njit(cache=True, fastmath={"contract"})
+@njit(fastmath={"contract"})
 def _harmonics(signal: Array, centre: int, f0: float, count: int) -> Array:
     """The Fourier transform of a frame at exactly each harmonic, by Goertzel's recursion.
 

@@ -7,10 +7,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE
+from paraling.dsp.jit import njit
 from paraling.dsp.pulses import CENTRE, glottal_pulses
 
 SHORTEST_PERIOD, LONGEST_PERIOD = 0.0001 * RATE, 0.02 * RATE  # samples
@@ -66,17 +66,17 @@ def jitter_and_shimmer(audio: Array, f0: Array, spans: Array) -> Array:
     return np.array([(periods(p).quotient(5), amplitudes(signal, p).quotient(5)) for p in inside])
 
 
-@njit(cache=True)
+@njit
 def _alike(one: float, other: float, ratio: float) -> bool:
     return max(one, other) <= ratio * min(one, other)
 
 
-@njit(cache=True)
+@njit
 def _is_period(samples: float) -> bool:
     return SHORTEST_PERIOD <= samples <= LONGEST_PERIOD
 
 
-@njit(cache=True)
+@njit
 def _deviation(values: Array, linked: Array, points: int) -> float:
     total, count, run = 0.0, 0, 0
     for k in range(len(values)):
@@ -88,7 +88,7 @@ def _deviation(values: Array, linked: Array, points: int) -> float:
     return total / count if count else math.nan
 
 
-@njit(cache=True)
+@njit
 def _periods(pulses: Array) -> tuple[Array, Array, float]:
     size = max(len(pulses) - 1, 0)
     values, linked = np.empty(size), np.zeros(size, np.bool_)
@@ -106,7 +106,7 @@ def _periods(pulses: Array) -> tuple[Array, Array, float]:
     return values, linked, total / count if count else math.nan
 
 
-@njit(cache=True)
+@njit
 def _amplitudes(signal: Array, pulses: Array) -> tuple[Array, Array, float]:
     values, linked = np.empty(len(pulses)), np.empty(len(pulses), np.bool_)
     count, previous = 0, -math.inf
@@ -123,7 +123,7 @@ def _amplitudes(signal: Array, pulses: Array) -> tuple[Array, Array, float]:
     return values[:count], linked[:count], mean
 
 
-@njit(cache=True)
+@njit
 def _level(signal: Array, at: float, left: float, right: float) -> float:
     """The RMS under a Hann window that reaches ``left`` and ``right`` samples from a pulse."""
     energy = weight = 0.0

@@ -8,10 +8,10 @@ import math
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, WINDOW, num_frames
+from paraling.dsp.jit import njit
 from paraling.dsp.sinc import REACH, summit, weights
 
 OCTAVE_COST = 0.01
@@ -72,7 +72,7 @@ def _window(floor: float) -> tuple[Array, Array, int]:
     return window.astype(np.float32), (own[0] / own).astype(np.float32), size
 
 
-@njit(cache=True, fastmath=_SIMD)
+@njit(fastmath=_SIMD)
 def _cut(
     signal: Array,
     hop: int,
@@ -111,7 +111,7 @@ def _cut(
     return t, rows
 
 
-@njit(cache=True, fastmath=_SIMD)
+@njit(fastmath=_SIMD)
 def _square(parts: Array) -> None:
     """Replace complex numbers, as real and imaginary parts in turn, by their squared size."""
     for k in range(len(parts) // 2):
@@ -119,7 +119,7 @@ def _square(parts: Array) -> None:
         parts[2 * k + 1] = 0
 
 
-@njit(cache=True, fastmath=_SIMD, error_model="numpy")
+@njit(fastmath=_SIMD, error_model="numpy")
 def _rank_peaks(
     correlations: Array,
     indices: Array,
@@ -162,7 +162,7 @@ def _rank_peaks(
             hertz[t, state], strength[t, state], gain[t, state] = rate / period, height, score
 
 
-@njit(cache=True)
+@njit
 def _best_path(hertz: Array, strength: Array, gain: Array) -> Array:
     """F0 and strength along the path that gains most after the costs of its jumps (Viterbi)."""
     count = len(gain)

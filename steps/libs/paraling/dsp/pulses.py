@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
 from paraling.dsp.grid import HOP, RATE, WINDOW
+from paraling.dsp.jit import njit
 from paraling.dsp.stretches import stretches
 
 CENTRE = (WINDOW - 1) / 2
@@ -25,7 +25,7 @@ def glottal_pulses(signal: Array, f0: Array) -> Array:
     return _follow(signal, peak, f0 / np.float64(RATE), stretches(f0 > 0), HOP, CENTRE)
 
 
-@njit(cache=True)
+@njit
 def _follow(signal: Array, peak: float, f0: Array, voiced: Array, hop: int, centre: float) -> Array:
     """Pulses in order. ``f0`` is in cycles a sample, and frame t lies at centre + t·hop."""
     # A step is at least half a period, and a stretch adds its seed and a pulse past each end.
@@ -59,7 +59,7 @@ def _follow(signal: Array, peak: float, f0: Array, voiced: Array, hop: int, cent
     return pulses[:count]
 
 
-@njit(cache=True)
+@njit
 def _period(contour: Array, frame: float) -> float:
     """The period in samples at a fractional frame, by linear interpolation of F0."""
     frame = min(max(frame, 0.0), len(contour) - 1)
@@ -68,7 +68,7 @@ def _period(contour: Array, frame: float) -> float:
     return 1 / (contour[left] + (frame - left) * (contour[right] - contour[left]))
 
 
-@njit(cache=True)
+@njit
 def _vertex(before: float, top: float, after: float) -> tuple[float, float]:
     """The offset and height of the parabola through three values, if the middle one is a peak."""
     bend = 2 * top - before - after
@@ -78,7 +78,7 @@ def _vertex(before: float, top: float, after: float) -> tuple[float, float]:
     return offset, top + offset * (after - before) / 4
 
 
-@njit(cache=True)
+@njit
 def _largest_swing(signal: Array, middle: float, period: float) -> float:
     """Where the signal is furthest from zero in the period around ``middle``."""
     low = max(1, math.floor(middle - period / 2))
@@ -93,7 +93,7 @@ def _largest_swing(signal: Array, middle: float, period: float) -> float:
     return best + _vertex(sign * signal[best - 1], sign * signal[best], sign * signal[best + 1])[0]
 
 
-@njit(cache=True, fastmath=_SIMD)
+@njit(fastmath=_SIMD)
 def _next_pulse(
     signal: Array, at: float, period: float, direction: int
 ) -> tuple[float, float, float]:

@@ -3,9 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numba import njit
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 REACH = 64
 """Lags on each side that interpolate a peak."""
@@ -21,7 +21,7 @@ def weights() -> Array:
     return (taps / taps.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(fastmath={"reassoc", "contract"})
 def summit(around: Array, sincs: Array) -> tuple[float, np.float32]:
     """The offset and height of the peak that lies near ``around[REACH]``, by bisection."""
     best, height, step = _OFFSETS, around[REACH], _OFFSETS // 2

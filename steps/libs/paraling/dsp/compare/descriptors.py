@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
@@ -13,6 +12,7 @@ from paraling.dsp.compare.spectral import spectral_descriptors
 from paraling.dsp.compare.subharmonics import candidates
 from paraling.dsp.compare.viterbi import best_path
 from paraling.dsp.grid import HOP
+from paraling.dsp.jit import njit
 
 _QUIETEST_VOICE = 0.001  # RMS of the windowed frame, with full scale 1.
 
@@ -59,7 +59,7 @@ def contours(audio: Array) -> Contours:
     return Contours(values, frames, settled)
 
 
-@numba.njit(cache=True)
+@njit
 def _crossing_rates(samples: Array, frames: int, window: int, hop: int) -> Array:
     """The share of each frame's samples that change sign, or are a zero on the way across."""
     rates = np.empty(frames, np.float32)
@@ -76,7 +76,7 @@ def _crossing_rates(samples: Array, frames: int, window: int, hop: int) -> Array
 # decides what counts as a peak. The filters below therefore add in float32, in this very order.
 
 
-@numba.njit(cache=True)
+@njit
 def _smooth(raw: Array, out: Array, skip_zeros: bool) -> None:
     """Means of three frames, repeating the ends. Skipped zeros stay, and count in no mean."""
     last = raw.shape[1] - 1
@@ -92,7 +92,7 @@ def _smooth(raw: Array, out: Array, skip_zeros: bool) -> None:
                 out[row, t] = (here + before + after) / np.float32(1 + (before != 0) + (after != 0))
 
 
-@numba.njit(cache=True)
+@njit
 def _deltas(static: Array, out: Array) -> None:
     """The slope of a regression over five frames, repeating the ends."""
     last = static.shape[1] - 1
@@ -106,7 +106,7 @@ def _deltas(static: Array, out: Array) -> None:
             out[row, t] = (near + np.float32(2) * far) / np.float32(10)
 
 
-@numba.njit(cache=True)
+@njit
 def _deltas_within_segments(static: Array, out: Array) -> None:
     """The same slope from the pairs of frames of which neither is zero.
 

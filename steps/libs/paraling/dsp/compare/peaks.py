@@ -1,10 +1,10 @@
 """Functionals of a contour's marked peaks and valleys, called as those of ``statistics`` are."""
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.compare.statistics import soft_limit
+from paraling.dsp.jit import njit
 
 _PROMINENCE = 0.1  # Of the range.
 _SECONDS = 0.01  # Of a frame.
@@ -18,7 +18,7 @@ def peaks(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@njit
 def _measure(values: Array, lengths: Array) -> Array:
     out = np.zeros((len(values), 12))
     for row in range(len(values)):
@@ -35,7 +35,7 @@ def _measure(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@njit
 def _turns(x: Array) -> tuple[Array, Array]:
     """The frames of strict extremes, two or more from the ends, and whether each is a maximum."""
     turns, tops = np.empty(len(x), np.int64), np.empty(len(x), np.bool_)
@@ -47,7 +47,7 @@ def _turns(x: Array) -> tuple[Array, Array]:
     return turns[:count], tops[:count]
 
 
-@numba.njit(cache=True)
+@njit
 def _marked_peaks(x: Array, turns: Array, tops: Array, threshold: float) -> Array:
     """False for each maximum that is a ripple, or that a slightly later, higher one replaces."""
     kept = np.ones(len(turns), np.bool_)
@@ -72,7 +72,7 @@ def _marked_peaks(x: Array, turns: Array, tops: Array, threshold: float) -> Arra
     return kept
 
 
-@numba.njit(cache=True)
+@njit
 def _alternate(x: Array, turns: Array, tops: Array, kept: Array, threshold: float) -> int:
     """Drop shallow valleys, and all but the most extreme of a run of one kind. Count the rest."""
     count, peak = 0, x[0]
@@ -90,7 +90,7 @@ def _alternate(x: Array, turns: Array, tops: Array, kept: Array, threshold: floa
     return count
 
 
-@numba.njit(cache=True)
+@njit
 def _distances(turns: Array, first_peak: int, out: Array) -> None:
     """The mean time from peak to peak, and a deviation from it."""
     crests = turns[first_peak::2]
@@ -104,7 +104,7 @@ def _distances(turns: Array, first_peak: int, out: Array) -> None:
         out[0], out[1] = _SECONDS * mean, _SECONDS * np.sqrt(squares / gaps)
 
 
-@numba.njit(cache=True)
+@njit
 def _heights(x: Array, turns: Array, first_peak: int, span: float, out: Array) -> None:
     """The peaks' range and mean, alone and beside the contour's, and the valleys' range."""
     total = 0.0
@@ -118,7 +118,7 @@ def _heights(x: Array, turns: Array, first_peak: int, span: float, out: Array) -
     out[4] = out[2] / mean if mean else np.inf
 
 
-@numba.njit(cache=True)
+@njit
 def _range_and_mean(x: Array, frames: Array) -> tuple[float, float]:
     if not len(frames):
         return 0.0, 0.0
@@ -128,7 +128,7 @@ def _range_and_mean(x: Array, frames: Array) -> tuple[float, float]:
     return high - low, total / len(frames)
 
 
-@numba.njit(cache=True)
+@njit
 def _slopes(x: Array, turns: Array, first_peak: int, out: Array) -> None:
     """Mean and deviation of the rises, then of the falls, per second, from end to end.
 

@@ -1,11 +1,11 @@
 """Jitter, shimmer and the harmonics-to-noise ratio, from periods found by waveform matching."""
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.compare.samples import LONG_WINDOW
 from paraling.dsp.grid import HOP, RATE
+from paraling.dsp.jit import njit
 
 _SEARCH = 0.25  # How far a period may lie from 1 / F0, as a share of it.
 _LEAST_CORRELATION = 0.5
@@ -22,7 +22,7 @@ def voice_quality(samples: Array, f0: Array) -> Array:
     return _voice_quality(samples, f0, RATE, HOP, LONG_WINDOW)
 
 
-@numba.njit(cache=True)
+@njit
 def _voice_quality(samples: Array, f0: Array, rate: int, hop: int, window: int) -> Array:
     """Each frame takes up the periods where the last one left off, and holds values it lacks."""
     quality = np.zeros((4, len(f0)))
@@ -83,7 +83,7 @@ def _voice_quality(samples: Array, f0: Array, rate: int, hop: int, window: int) 
     return quality
 
 
-@numba.njit(cache=True)
+@njit
 def _best_match(wave: Array, shortest: int, longest: int) -> tuple[int, float, float]:
     """The highest peak of the correlation between a stretch and the next, over their length.
 
@@ -112,7 +112,7 @@ def _best_match(wave: Array, shortest: int, longest: int) -> tuple[int, float, f
     return best, period, height
 
 
-@numba.njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(fastmath={"reassoc", "contract"})
 def _dot(a: Array, b: Array) -> float:
     total = 0.0
     for n in range(len(a)):
@@ -120,7 +120,7 @@ def _dot(a: Array, b: Array) -> float:
     return total
 
 
-@numba.njit(cache=True)
+@njit
 def _height(period: Array) -> float:
     """From trough to crest, without the first and last samples."""
     low = high = period[1]
@@ -129,7 +129,7 @@ def _height(period: Array) -> float:
     return np.float64(high) - np.float64(low)
 
 
-@numba.njit(cache=True)
+@njit
 def _harmonics_to_noise(wave: Array, edges: Array, length: int) -> float:
     """The power of the mean of the periods between ``edges`` over that of the rest, in dB."""
     count = len(edges) - 1

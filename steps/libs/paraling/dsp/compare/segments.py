@@ -2,16 +2,16 @@
 
 import re
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 _MOST = 100  # Segments. Later ones are ignored.
 _SECONDS = 0.01  # Of a frame.
 
 
-@numba.njit(cache=True)
+@njit
 def segments(values: Array, lengths: Array) -> Array:
     """A segment ends where the mean of three frames crosses 25% or 75% of the range."""
     out = np.zeros((len(values), 4))
@@ -50,12 +50,12 @@ def voiced(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@njit
 def _crosses(before: float, now: float, level: float) -> bool:
     return before <= level < now or before >= level > now
 
 
-@numba.njit(cache=True)
+@njit
 def _summarise(frames: Array, out: Array) -> None:
     """The mean, longest, shortest and standard deviation, in seconds."""
     if len(frames):

@@ -1,11 +1,11 @@
 """The energy, spectral and cepstral descriptors, from Hamming windows of 20 ms."""
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.compare.samples import FULL_SCALE, SHORT_WINDOW, whole_frames
 from paraling.dsp.grid import RATE
+from paraling.dsp.jit import njit
 from paraling.dsp.mel import dct_matrix, mel_bank, to_mel
 from paraling.dsp.spectrum import PowerSpectrum
 
@@ -85,7 +85,7 @@ def _shape(power: Array, flux: Array) -> list[Array]:
     ]
 
 
-@numba.njit(cache=True)
+@njit
 def _central_sums(power: Array, centroid: Array) -> Array:
     """Sums of power times the distance from the centroid, in Hz, to the powers 2, 3 and 4."""
     sums = np.zeros((3, len(centroid)))
@@ -99,7 +99,7 @@ def _central_sums(power: Array, centroid: Array) -> Array:
     return sums
 
 
-@numba.njit(cache=True)
+@njit
 def _roll_offs(power: Array, total: Array) -> Array:
     """The first bin at which each share of the total power is reached."""
     bins = np.zeros((len(_ROLL_OFFS), len(total)), np.int64)
@@ -113,7 +113,7 @@ def _roll_offs(power: Array, total: Array) -> Array:
     return bins
 
 
-@numba.njit(cache=True)
+@njit
 def _harmonicity(power: Array) -> Array:
     """The summed steps between successive extremes of the spectrum, each the extreme of 5 bins."""
     steps = np.zeros(power.shape[1], np.float32)
@@ -131,7 +131,7 @@ def _harmonicity(power: Array) -> Array:
     return steps
 
 
-@numba.njit(cache=True)
+@njit
 def _rasta(log_bands: Array) -> Array:
     """Hermansky and Morgan's band-pass, 1 to 29 Hz, along time. The first five frames are zero."""
     inner = -2 * np.cos(2 * np.pi * 0.29)

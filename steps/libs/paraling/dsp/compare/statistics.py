@@ -5,10 +5,10 @@ Each function takes float32 contours (rows, frames) and how many frames of each 
 undefined, as for an empty or constant contour, is zero.
 """
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 _QUANTILES = np.array([0.25, 0.5, 0.75, 0.01, 0.99])
 _LEVELS = (0.25, 0.5, 0.75, 0.9)
@@ -28,7 +28,7 @@ def percentiles(values: Array, lengths: Array) -> Array:
     return np.array([q1, q2, q3, q2 - q1, q3 - q2, q3 - q1, p1, p99, p99 - p1]).T
 
 
-@numba.njit(cache=True)
+@njit
 def means(values: Array, lengths: Array) -> Array:
     """The mean; the geometric over the plain mean of sizes; the mean of positives; the RMS."""
     out = np.zeros((len(values), 4))
@@ -56,7 +56,7 @@ def means(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@njit
 def extremes(values: Array, lengths: Array) -> Array:
     """The range, and where the first maximum and minimum lie, as shares of the length."""
     out = np.zeros((len(values), 3))
@@ -72,7 +72,7 @@ def extremes(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@njit
 def moments(values: Array, lengths: Array) -> Array:
     """Standard deviation, skewness, and kurtosis (3 for a normal distribution)."""
     out = np.zeros((len(values), 3))
@@ -93,7 +93,7 @@ def moments(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True)
+@njit
 def times(values: Array, lengths: Array) -> Array:
     """The shares of time above four levels of the range, rising, and curving upwards."""
     out = np.zeros((len(values), 6))
@@ -118,7 +118,7 @@ def times(values: Array, lengths: Array) -> Array:
     return out
 
 
-@numba.njit(cache=True, fastmath={"reassoc", "contract"})
+@njit(fastmath={"reassoc", "contract"})
 def prediction(values: Array, lengths: Array) -> Array:
     """The error power and coefficients of linear prediction, by Levinson and Durbin."""
     out = np.zeros((len(values), 1 + _ORDER))
@@ -168,7 +168,7 @@ def soft_limit(values: Array, limit: Array | float, margin: Array | float) -> Ar
     return inside + np.sign(values) * margin * np.tanh(2 * excess / margin)
 
 
-@numba.njit(cache=True)
+@njit
 def _fits(values: Array, lengths: Array) -> Array:
     out = np.zeros((len(values), 8))
     for row in range(len(values)):

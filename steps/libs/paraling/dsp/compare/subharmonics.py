@@ -1,11 +1,11 @@
 """F0 candidates by subharmonic summation (Hermes, 1988), from Gaussian windows of 60 ms."""
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
 from paraling.dsp.compare.samples import FULL_SCALE, LONG_WINDOW, whole_frames
 from paraling.dsp.grid import RATE
+from paraling.dsp.jit import njit
 from paraling.dsp.spectrum import PowerSpectrum
 
 _CANDIDATES = 6
@@ -43,7 +43,7 @@ def candidates(samples: Array) -> tuple[Array, Array, Array]:
     return frequency, voicing, level
 
 
-@numba.njit(cache=True)
+@njit
 def _peaks_alone(magnitude: Array) -> Array:
     """Spectra (bins, frames), cleared beyond two bins from a peak and smoothed, in place."""
     frames = magnitude.shape[1]
@@ -76,7 +76,7 @@ def _peaks_alone(magnitude: Array) -> Array:
     return magnitude
 
 
-@numba.njit(cache=True)
+@njit
 def _curvature(values: Array) -> Array:
     """Second derivatives of the natural cubic spline through each column, by Thomas's algorithm."""
     curvature = np.zeros(values.shape, np.float32)
@@ -98,7 +98,7 @@ def _curvature(values: Array) -> Array:
     return curvature
 
 
-@numba.njit(cache=True)
+@njit
 def _on_octave_scale(values: Array, curvature: Array) -> Array:
     """The positive part of the splines on the even grid, weighted by the ear's sensitivity."""
     octaves = np.empty(values.shape, np.float32)
@@ -118,7 +118,7 @@ def _on_octave_scale(values: Array, curvature: Array) -> Array:
     return octaves
 
 
-@numba.njit(cache=True)
+@njit
 def _harmonic_sums(octaves: Array) -> Array:
     """At each point, the sum over 15 harmonics, each of which counts less than the one before."""
     sums = np.zeros(octaves.shape, np.float32)
@@ -132,7 +132,7 @@ def _harmonic_sums(octaves: Array) -> Array:
     return sums
 
 
-@numba.njit(cache=True)
+@njit
 def _highest_peaks(sums: Array) -> Array:
     """The points (frames, 6) of each frame's highest peaks, highest first, or 0 for none."""
     points = np.zeros((sums.shape[1], _CANDIDATES), np.int64)
@@ -149,7 +149,7 @@ def _highest_peaks(sums: Array) -> Array:
     return points
 
 
-@numba.njit(cache=True)
+@njit
 def _refined(sums: Array, points: Array, means: Array) -> tuple[Array, Array]:
     """Frequency and voicing at the top of a parabola through each peak that lies in range."""
     frequency, voicing = np.zeros(points.shape), np.zeros(points.shape)

@@ -1,9 +1,9 @@
 """The cheapest path through the F0 candidates, and so the voicing decision."""
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 _VOICING_CUTOFF = 0.7
 _WRONG_SIDE = 8.0  # For a state that contradicts the cutoff.
@@ -36,7 +36,7 @@ def best_path(frequency: Array, voicing: Array) -> tuple[Array, Array, int]:
     return frequency[chosen] * is_voiced, voicing[chosen], settled
 
 
-@numba.njit(cache=True)
+@njit
 def _forward(log_f0: Array, local: Array) -> tuple[Array, Array]:
     """The final cost of each state, and where each came from. The last state is unvoiced."""
     frames, states = local.shape
@@ -66,7 +66,7 @@ def _forward(log_f0: Array, local: Array) -> tuple[Array, Array]:
     return costs, origins
 
 
-@numba.njit(cache=True)
+@njit
 def _backward(origins: Array, final: int) -> tuple[Array, int]:
     """The states of the path that ends in ``final``, and how many of them every path shares."""
     frames, count = origins.shape
