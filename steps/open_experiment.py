@@ -2,7 +2,7 @@
 """Check a recipe's conf and its overlays before any work, and print the experiment's name.
 
 Example:
-  steps/open_experiment.py --folds 3 conf/cold.yaml conf/ablations/gmm_256.yaml
+  steps/open_experiment.py --folds 3 conf/cold.yaml conf/ablations/gmm_size.yaml
 """
 
 import own_python  # noqa: F401
@@ -16,8 +16,9 @@ def main() -> None:
     parser.add_argument("--lock", type=int, metavar="FD", help="then lock this open file")
     start.add_arguments(parser)
     args = parser.parse_args()
-    conf.load(args.confs).select(args.systems)
-    print(start.name_of(args.confs[1:], args.folds))
+    confs = conf.with_implied(args.confs, conf.listed(args.systems))
+    conf.load(confs).select(args.systems)
+    print(start.name_of(confs[1:], args.folds))
     if args.lock is not None:
         lock.wait_for(args.lock)
 

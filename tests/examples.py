@@ -3,6 +3,7 @@
 import numpy as np
 
 from paraling.nodes.examples import Examples
+from paraling.targets import Classes
 
 
 def planted(forms, classes=2, clips=96, speakers=12, gap=1.5, seed=0):
@@ -25,4 +26,4 @@ def planted(forms, classes=2, clips=96, speakers=12, gap=1.5, seed=0):
         return odds / odds.sum(axis=-1, keepdims=True)
 
     inputs = tuple([one(form, label).astype(np.float32) for label in labels] for form in forms)
-    return Examples(inputs, labels, who, who >= 2 * speakers // 3, classes)
+    return Examples(inputs, labels, who, who >= 2 * speakers // 3, Classes.numbered(classes))

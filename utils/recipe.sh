@@ -18,6 +18,9 @@ usage="usage: $0 [options]
 Corpus options (docs/corpora.md):
   --columns file=HEADER,label=HEADER,speaker=HEADER
   --speaker-pattern REGEX | --utt2spk FILE | --no-speakers
+  --target class|number   what the labels are
+  --map OLD=NEW,... rename or merge labels; an empty NEW leaves those clips out
+  --tier NAME       the tier of TextGrid or ELAN files that holds the labels
   --skip-bad        leave out unusable clips, and list them"
 
 _refuse() {
@@ -30,7 +33,7 @@ _own() { if [[ -e $RECIPE/$1 ]]; then printf %s "$RECIPE/$1"; else printf %s "$R
 
 # shellcheck source=path.sh
 . "$(_own path.sh)"
-columns='' speaker_pattern='' utt2spk='' no_speakers=false skip_bad=false
+columns='' target='' map='' tier='' speaker_pattern='' utt2spk='' no_speakers=false skip_bad=false
 # shellcheck source=utils/parse_options.sh
 . "$ROOT/utils/parse_options.sh"
 # shellcheck source=cmd.sh
@@ -52,7 +55,7 @@ cuda_cmd=${cmd:-${cuda_cmd:-$train_cmd}}
 [[ $dir != -* ]] || dir=./$dir
 
 corpus_options=(--corpus="$corpus" --columns="$columns" --speaker-pattern="$speaker_pattern")
-corpus_options+=(--utt2spk="$utt2spk")
+corpus_options+=(--utt2spk="$utt2spk" --target="$target" --map="$map" --tier="$tier")
 ! $no_speakers || corpus_options+=(--no-speakers)
 ! $skip_bad || corpus_options+=(--skip-bad)
 

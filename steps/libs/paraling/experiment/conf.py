@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from paraling import home
 from paraling.errors import UserError, nearest
 from paraling.experiment.stages import POSITION
 from paraling.io import yamlfile
-from paraling.nodes import graph, kinds
+from paraling.nodes import graph, kinds, rewriting
+from paraling.nodes.base import Trainable
+from paraling.targets import Target
 
 MAX_FILES = 200
 MAX_NODES = 1000
@@ -28,8 +31,39 @@ class Options(BaseModel):
 
     seed: int = Field(0, ge=0, description="Seeds every model. Splits and folds do not follow it")
     device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where torch computes")
-    shortcuts: tuple[str, ...] = Field((), description="Columns of the table to check as shortcuts")
-    positive: str | None = Field(None, description="Class for sensitivity; by default the rarer")
+    augment_up_to: int | None = Field(
+        None, ge=0, description="On a corpus with more clips than this, `augment` is left out"
+    )
+    speaker_norm: bool = Field(
+        False,
+        description="Normalise each classifier's vectors by speaker, which reads the unlabelled "
+        "clips of test speakers too. conf/speaker_norm.yaml sets it",
+    )
+    title: str | None = Field(None, max_length=200, description="The title of the report")
+    shortcuts: tuple[str, ...] = Field(
+        (), description="Columns to check as shortcuts, beside those that are found suitable"
+    )
+    measures: bool = Field(
+        True, description="Extract `voice_report`, and show how its measures follow the label"
+    )
+    positive: str | None = Field(
+        None, description="Of two classes, the one to detect. By default it is the rarer"
+    )
+    sensitivity: float | None = Field(
+        None, gt=0, lt=1, description="Decide so as to reach this sensitivity, such as 0.9"
+    )
+    specificity: float | None = Field(
+        None, gt=0, lt=1, description="Decide so as to reach this specificity instead"
+    )
+    prevalence: float | None = Field(
+        None, gt=0, lt=1, description="The positive class's share, for the predictive values"
+    )
+
+    @model_validator(mode="after")
+    def _one_operating_point(self) -> Self:
+        if self.sensitivity and self.specificity:
+            raise ValueError("one threshold cannot fix both sensitivity and specificity")
+        return self
 
 
 class _File(Options):
@@ -56,7 +90,7 @@ class Conf:
 
     def select(self, names: str) -> list[str]:
         """The systems in a comma-separated list. An empty list means all."""
-        chosen = [name.strip() for name in names.split(",") if name.strip()]
+        chosen = listed(names)
         for name in chosen:
             if name not in self.systems:
                 raise UserError(f"there is no system '{name}'. {nearest(name, self.systems)}")
@@ -65,6 +99,14 @@ class Conf:
         for entry in graph.ancestry(self.graph, chosen).values():
             entry.node.check()
         return chosen
+
+    def graph_for(self, target: Target, clips: int) -> graph.Graph:
+        """The graph as it runs on a corpus. It lacks the systems that cannot predict ``target``."""
+        runnable = self.graph if target.has_classes else rewriting.for_numbers(self.graph)
+        if self.options.speaker_norm:
+            runnable = rewriting.by_speaker(runnable)
+        most = self.options.augment_up_to
+        return rewriting.with_copies(runnable, wanted=most is None or clips <= most)
 
     def describe(self) -> Tree:
         """Every setting in use, defaults included. It is itself a valid conf."""
@@ -91,6 +133,56 @@ def load(paths: Sequence[Path]) -> Conf:
     return Conf(options, built, systems, merged.published)
 
 
+def listed(names: str) -> list[str]:
+    """The names in a comma-separated list."""
+    return [name.strip() for name in names.split(",") if name.strip()]
+
+
+def with_implied(paths: Sequence[Path], systems: Sequence[str]) -> list[Path]:
+    """A recipe's conf and its overlays, with the optional confs that ``systems`` need put between.
+
+    So ``--systems best`` needs no ``--config conf/best.yaml``.
+    """
+    folder = paths[0].parent
+    optional = [path for path in sorted(folder.glob("*.yaml")) if path.stem not in home.TASKS]
+    implied: list[Path] = []
+    while lacking := set(systems).difference(*(_systems(p, folder) for p in [*paths, *implied])):
+        offers = {path: _systems(path, folder) for path in optional}
+        useful = [path for path in optional if offers[path] & lacking]
+        if not useful:
+            break
+        implied.append(min(useful, key=lambda p: (-len(offers[p] & lacking), len(offers[p]))))
+    return [paths[0], *implied, *paths[1:]]
+
+
+def find(name: str | Path) -> Path:
+    """A conf file of the user's own or else, as for conf/best.yaml, one that the recipes have."""
+    places = Path(name), home.recipe_root() / name, home.ROOT / name
+    return next((path for path in places if path.is_file()), Path(name))
+
+
+def feature(name: str | Path, node: str | None = None) -> tuple[graph.Graph, str]:
+    """A feature with what it needs, and its node's name, from a name in conf/feats or a conf file.
+
+    Of a file's nodes it is the last that the file itself defines, unless ``node`` names another.
+    """
+    path = next(filter(Path.is_file, [find(name), find(f"conf/feats/{name}.yaml")]), None)
+    if path is None:
+        known = [path.stem for path in home.ROOT.glob("conf/feats/*.yaml")]
+        raise UserError(
+            f"'{name}' is no feature and no conf file. {nearest(Path(name).stem, known)}"
+        )
+    nodes, node = load([path]).graph, node or last_node(path)
+    if node not in nodes:
+        raise UserError(f"{path} has no node '{node}'. {nearest(node, nodes)}")
+    needed = graph.ancestry(nodes, [node])
+    for entry in needed.values():
+        if isinstance(entry.node, Trainable) or entry.node.by_speaker or not entry.inputs:
+            raise UserError(f"{path}: kind '{entry.kind}' does not come from a clip's audio alone")
+        entry.node.check()
+    return needed, node
+
+
 def last_node(path: Path) -> str:
     """The last node that a file defines itself, which is the feature of a file in conf/feats."""
     if names := list(_read(path).nodes):
@@ -98,12 +190,26 @@ def last_node(path: Path) -> str:
     raise UserError(f"{path} defines no feature under 'nodes'")
 
 
+def _systems(path: Path, folder: Path, seen: frozenset[Path] = frozenset()) -> set[str]:
+    """The systems that a file and its includes define or remove."""
+    if path.resolve() in seen or len(seen) > MAX_FILES:
+        return set()
+    layer = _read(path)
+    own = {name for name, change in layer.systems.items() if change is None or "kind" in change}
+    included = (_included(path, name, folder) for name in layer.include)
+    return own.union(*(_systems(other, folder, seen | {path.resolve()}) for other in included))
+
+
+def _included(path: Path, name: str, folder: Path) -> Path:
+    return path.parent / name if (path.parent / name).exists() else folder / name
+
+
 def _read(path: Path) -> _File:
     tree = {key: value for key, value in yamlfile.read(path).items() if value is not None}
     return kinds.validated(_File, tree, str(path))
 
 
-def _lay(tree: Tree, path: Path, seen: set[Path], home: Path) -> None:
+def _lay(tree: Tree, path: Path, seen: set[Path], folder: Path) -> None:
     """Lay a file over ``tree``, after those of its includes that have not been laid yet."""
     if path.resolve() in seen:
         return
@@ -112,8 +218,7 @@ def _lay(tree: Tree, path: Path, seen: set[Path], home: Path) -> None:
         raise UserError(f"{path}: the conf includes more than {MAX_FILES} files")
     layer = _read(path)
     for name in layer.include:
-        beside = path.parent / name
-        _lay(tree, beside if beside.exists() else home / name, seen, home)
+        _lay(tree, _included(path, name, folder), seen, folder)
     changes = layer.model_dump(exclude_unset=True, exclude={"include"})
     for section, other in ("nodes", "systems"), ("systems", "nodes"):
         for name, change in changes.pop(section, {}).items():
@@ -154,6 +259,6 @@ def _check_roles(built: graph.Graph, systems: Sequence[str]) -> None:
             raise UserError(f"the folder name '{name}' is taken; rename that system")
         folders.add(name.lower())
     for name, entry in built.items():
-        for given in set(entry.inputs) - {graph.AUDIO}:
+        for given in entry.needs():
             if POSITION[built[given].node.step] > POSITION[entry.node.step]:
                 raise UserError(f"'{name}' cannot take '{given}', which a later step makes")

@@ -4,17 +4,13 @@ import json
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from paraling.experiment.plan import Clips, Plan
+from paraling.experiment.plan import Plan, Roster
 from paraling.experiment.store import Store
 from paraling.io import files
 
 _STAMP = ".stamp"
-_RESULTS = (
-    *("results.tsv", "results.txt", "results.tex", "RESULTS.md", "details.md", "record.yaml"),
-    *("shortcuts.tsv", "detection.tsv", "decisions.json", "*/test/predictions.*"),
-    *("report.html", "errors.html", "figures.pdf"),
-)
 
 
 class Experiment:
@@ -23,6 +19,7 @@ class Experiment:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.plan_folder = self.path / "plan"
+        self.data = self.path.parents[1] / "data"
         self.store = Store(self.path.parent / "store")
 
     @cached_property
@@ -31,34 +28,39 @@ class Experiment:
         return Plan.load(self.plan_folder)
 
     @cached_property
-    def clips(self) -> Clips:
+    def roster(self) -> Roster:
         """What its jobs know of the corpus."""
-        return Clips.load(self.plan_folder)
+        return Roster.load(self.plan_folder)
 
     def finished(self) -> list[str]:
         """The nodes whose tasks are all in the store, and whose inputs' tasks are too."""
         done = self.store.finished()
         unfinished: set[str] = set()
         for instance in self.plan.instances.values():
-            if not done.issuperset(instance.tasks()) or unfinished.intersection(
-                instance.description["inputs"]
-            ):
+            inputs = instance.description["inputs"]
+            if not done.issuperset(instance.tasks()) or unfinished.intersection(inputs):
                 unfinished.add(instance.name)
-        return [
-            name for name in next(iter(self.plan.partitions.values())) if name not in unfinished
-        ]
+        names, *_ = self.plan.partitions.values()
+        return [name for name in names if name not in unfinished]
 
     def view(self, name: str) -> Path:
         """The folder that shows a node's outputs."""
         return self.path / (name if name in self.plan.systems else f"feats/{name}")
 
+    def table(self, name: str, partition: str) -> Path:
+        """The scp file of a node's outputs: feats.scp, or one for each partition if they differ."""
+        keys = {keys[name] for keys in self.plan.partitions.values()}
+        shared = len(keys) == 1 and self.plan.form(keys.pop()) != "scores"
+        return self.view(name) / f"{'feats' if shared else partition}.scp"
+
     def view_key(self, name: str) -> str:
         """A fingerprint of what a node's view should hold."""
-        return files.digest([self.plan.tasks_of([name]), self.plan.classes])
+        model = self.plan.report["model"] if name in self.plan.systems else None
+        return files.digest([self.plan.tasks_of([name]), self.plan.classes, model])
 
     def results(self) -> list[Path]:
         """The files of stage 8 that are present."""
-        return [path for pattern in _RESULTS for path in self.path.glob(pattern)]
+        return [path for pattern in self.plan.report["files"] for path in self.path.glob(pattern)]
 
     def views(self) -> list[Path]:
         """The views that are present, whether or not the plan has their nodes."""
@@ -79,7 +81,10 @@ def stamp(folder: Path, key: str, contents: Iterable[Path]) -> None:
 
 def stamped(folder: Path) -> str | None:
     """The key of a folder's stamp, or None if it has none or any of its contents is gone."""
-    if not (folder / _STAMP).is_file():
-        return None
-    mark = json.loads((folder / _STAMP).read_bytes())
-    return mark["key"] if all((folder / name).exists() for name in mark["contents"]) else None
+    mark = _read_stamp(folder)
+    whole = all((folder / name).exists() for name in mark.get("contents", ()))
+    return mark.get("key") if whole else None
+
+
+def _read_stamp(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / _STAMP).read_bytes()) if (folder / _STAMP).is_file() else {}

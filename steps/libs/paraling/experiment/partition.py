@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraling import splits
-from paraling.corpus.division import inseparable
-from paraling.corpus.facts import SILENCE
+from paraling import splits, targets
+from paraling.arrays import Array
 from paraling.corpus.records import SPLITS, Corpus, Utterance
 from paraling.errors import UserError
-
-Clips = list[Utterance]
+from paraling.targets import Target
 
 
 @dataclass(frozen=True)
@@ -23,15 +21,16 @@ class Partition:
     """
 
     name: str
-    train: Clips
-    dev: Clips
-    test: Clips
+    train: list[Utterance]
+    dev: list[Utterance]
+    test: list[Utterance]
     final: bool = False
 
 
-def classes(corpus: Corpus) -> list[str]:
-    """The classes as they first appear in train, so that renaming one changes no score."""
-    return list(dict.fromkeys(u.label for u in corpus.utterances if u.split == "train" and u.label))
+def target_of(corpus: Corpus) -> Target:
+    """Classes stand as they first appear in train, so that renaming one changes no score."""
+    labels = [u.label for u in corpus.utterances if u.split == "train" and u.label]
+    return targets.named(corpus.target, labels)
 
 
 def partitions(corpus: Corpus, folds: int | None) -> list[Partition]:
@@ -39,23 +38,21 @@ def partitions(corpus: Corpus, folds: int | None) -> list[Partition]:
     if folds is None:
         train, dev, test = ([u for u in corpus.utterances if u.split == s] for s in SPLITS)
         return [Partition("split", train, dev, test)]
-    parts = _folds(corpus, folds)
+    target = target_of(corpus)
+    parts = _folds(corpus, target, folds)
     tested = [
-        _partition(f"fold{k + 1}", parts[k + 1 :] + parts[:k], parts[k]) for k in range(folds)
+        _partition(f"fold{k + 1}", target, parts[k + 1 :] + parts[:k], parts[k])
+        for k in range(folds)
     ]
-    return [*tested, _partition("all", parts, [])]
+    return [*tested, _partition("all", target, parts, [])]
 
 
-def _folds(corpus: Corpus, count: int) -> list[Clips]:
+def _folds(corpus: Corpus, target: Target, count: int) -> list[list[Utterance]]:
     clips = [u for u in corpus.utterances if u.label is not None]
-    # Silent clips are alike without being copies, and so tie no speakers together.
-    sounds = [u.digest if u.level > SILENCE else u.id for u in clips]
-    speakers = inseparable([u.speaker for u in clips], sounds)
     given = sorted({u.fold or "" for u in clips}, key=lambda name: (len(name), name))
     if len(given) == count and all(given):
-        first: dict[int, str | None] = {}
-        pairs = zip(clips, speakers.tolist(), strict=True)
-        if shared := {u.speaker for u, who in pairs if first.setdefault(who, u.fold) != u.fold}:
+        first: dict[str, str | None] = {}
+        if shared := {u.speaker for u in clips if first.setdefault(u.group, u.fold) != u.fold}:
             raise UserError(
                 "these speakers, or copies of their audio, are in more than one fold: "
                 f"{', '.join(sorted(shared))}. Correct the 'fold' column, or remove it."
@@ -66,30 +63,36 @@ def _folds(corpus: Corpus, count: int) -> list[Clips]:
             "--folds needs speakers, since splitting by clip inflates results. Give a 'speaker' "
             "column, --speaker-pattern or --utt2spk, or --no-speakers if each clip has its own."
         )
-    if speakers.max() + 1 < count:
-        raise UserError(f"--folds {count} needs {count} speakers; there are {speakers.max() + 1}")
-    labels = splits.encode([u.label for u in clips])
-    fold = splits.divide(labels, speakers, [1.0] * count, np.random.default_rng(0))
+    groups = splits.encode([u.group for u in clips])
+    if groups.max() + 1 < count:
+        raise UserError(f"--folds {count} needs {count} speakers; there are {groups.max() + 1}")
+    strata = target.strata(_labels(target, clips))
+    fold = splits.divide(strata, groups, [1.0] * count, np.random.default_rng(0))
     return [[clips[i] for i in np.flatnonzero(fold == k)] for k in range(count)]
 
 
-def _partition(name: str, following: Sequence[Clips], test: Clips) -> Partition:
+def _partition(
+    name: str, target: Target, following: Sequence[list[Utterance]], test: list[Utterance]
+) -> Partition:
     """Dev takes the following folds until it has every class and a fifth of their clips."""
+
+    def is_complete(clips: list[Utterance]) -> bool:
+        return target.can_train(_labels(target, clips))
+
     rest = [u for fold in following for u in fold]
-    everything = _labels(rest + test)
-    if lacking := everything - _labels(rest):
+    if not is_complete(rest):
+        lacking = {str(u.label) for u in test}.difference(u.label for u in rest)
         raise UserError(
-            f"{name} holds every clip of the class '{min(map(str, lacking))}', so none is left to "
+            f"{name} holds every clip labelled '{min(lacking, default='')}', so none is left to "
             "train on. Cross-validation needs each class from at least 2 speakers."
         )
     train = rest
-    dev: Clips = []
+    dev: list[Utterance] = []
     for fold in following:
         moved = {u.id for u in fold}
-        smaller = [u for u in train if u.id not in moved]
-        if _labels(smaller) == everything:
+        if is_complete(smaller := [u for u in train if u.id not in moved]):
             train, dev = smaller, dev + fold
-        if _labels(dev) == everything and 5 * len(dev) >= len(rest):
+        if is_complete(dev) and 5 * len(dev) >= len(rest):
             break
     if not dev:
         raise UserError(
@@ -99,9 +102,9 @@ def _partition(name: str, following: Sequence[Clips], test: Clips) -> Partition:
     return Partition(name, _by_id(train), _by_id(dev), test, final=not test)
 
 
-def _labels(clips: Clips) -> set[str | None]:
-    return {u.label for u in clips}
+def _labels(target: Target, clips: list[Utterance]) -> Array:
+    return target.encode([str(u.label) for u in clips])
 
 
-def _by_id(clips: Clips) -> Clips:
+def _by_id(clips: list[Utterance]) -> list[Utterance]:
     return sorted(clips, key=lambda u: u.id)

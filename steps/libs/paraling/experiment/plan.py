@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
-from paraling.corpus.stamp import signature
 from paraling.errors import UserError
 from paraling.io import files
+from paraling.io.locations import version
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,9 @@ class Instance:
         description: Its kind, the names of its inputs and its settings.
         code: The fingerprint of the source that does its tasks.
         inputs: The keys of the instances that it reads, or 'audio'.
+        copies: For each augmentation, the keys of the instances that stand for those inputs.
         fit: The task that fits it, if it learns.
+        state: The task whose state it is applied with: ``fit``, or for a copy the original's.
         applies: The tasks that apply it.
     """
 
@@ -29,11 +32,13 @@ class Instance:
     form: str
     memory_gb: int
     gpu: bool
+    by_speaker: bool
     code: str
     outside: str
     inputs: list[str]
-    seed: int | None
+    copies: list[list[str]]
     fit: str | None
+    state: str | None
     applies: list[str]
 
     def tasks(self) -> list[str]:
@@ -46,14 +51,16 @@ class Task:
     """Fitting an instance, or applying it to some clips. Its id is its folder in the store.
 
     Attributes:
-        clips: The key of a set in the plan's ``Clips``.
-        tuning: For a supervised fit, the key of the set to tune on.
+        clips: The key of a set in the plan's ``Roster``.
+        dev: For a supervised fit, the key of the set to tune on.
+        cross_fit: Whether the fit also makes the blind tables from which systems are ranked.
         shard: Its number, if the instance's clips are split over tasks.
     """
 
     instance: str
     clips: str
-    tuning: str | None = None
+    dev: str | None = None
+    cross_fit: bool = False
     shard: int | None = None
 
 
@@ -62,19 +69,34 @@ class Plan:
     """Tasks by id and instances by key, each after all that it needs.
 
     Attributes:
-        partitions: For each partition, the key of each node's instance. The last makes the models.
         wanted: The nodes that this run must finish.
+        target: Its kind. The ``classes``, if it has any, stand in the order of the scores.
+        own_kinds: The folder of the user's own kinds.
+        partitions: For each partition, the key of each node's instance. The last makes the models.
+        sides: For each partition, the keys of its train, dev and test sets.
         report: What stage 8 needs besides scores.
     """
 
-    instances: dict[str, Instance]
-    tasks: dict[str, Task]
-    partitions: dict[str, dict[str, str]]
     systems: list[str]
     wanted: list[str]
+    target: str
     classes: list[str]
+    seed: int
     device: str
+    own_kinds: str
+    instances: dict[str, Instance] = field(default_factory=dict)
+    tasks: dict[str, Task] = field(default_factory=dict)
+    partitions: dict[str, dict[str, str]] = field(default_factory=dict)
+    sides: dict[str, list[str]] = field(default_factory=dict)
     report: dict[str, Any] = field(default_factory=dict)
+
+    def form(self, key: str) -> str:
+        """What an instance, or the audio, yields."""
+        return self.instances[key].form if key in self.instances else key
+
+    def fits(self, keys: Iterable[str]) -> list[str]:
+        """The tasks that fit some instances."""
+        return [fit for key in keys if (fit := self.instances[key].fit)]
 
     def keys_of(self, names: Iterable[str]) -> list[str]:
         """The instances of some nodes, on every partition, in the plan's order."""
@@ -97,9 +119,10 @@ class Plan:
         """The tasks whose outputs a task reads."""
         task = self.tasks[task_id]
         instance = self.instances[task.instance]
-        if instance.fit and instance.fit != task_id:
-            yield instance.fit
-        for key in filter(self.instances.__contains__, instance.inputs):
+        if instance.state and instance.state != task_id:
+            yield instance.state
+        copies = instance.copies if task_id == instance.fit else []
+        for key in filter(self.instances.__contains__, chain(instance.inputs, *copies)):
             for other in self.instances[key].tasks():
                 shard = self.tasks[other].shard
                 if task.shard is None or shard in (None, task.shard):
@@ -115,34 +138,38 @@ class Plan:
         if not (folder / "tasks.json").is_file():
             raise UserError(f"{folder.parent} is not an experiment: run.sh has made no plan there")
         plain = json.loads((folder / "tasks.json").read_bytes())
+        if "sides" not in plain:
+            raise UserError(f"an earlier release planned {folder.parent}. Run run.sh on it again.")
         plain["instances"] = {key: Instance(**i) for key, i in plain["instances"].items()}
         plain["tasks"] = {key: Task(**task) for key, task in plain["tasks"].items()}
         return cls(**plain)
 
 
 @dataclass(frozen=True)
-class Clips:
+class Roster:
     """What jobs may know of the corpus, by utterance id. No test label is here.
 
     Attributes:
         sources: The fields of each clip's ``audio.Source``.
-        speakers: Empty if the corpus names none.
+        labels: Those of train and dev, as the target encodes them.
+        groups: What no inner split of train and dev may part. Empty if speakers are unknown.
         sets: The lists of ids that tasks name.
-        seen: The size and date of each audio file when the clips were saved.
+        seen: The size and date of each audio file when the roster was saved.
     """
 
     sources: dict[str, dict[str, Any]]
     names: dict[str, str]
-    labels: dict[str, int]
     speakers: dict[str, str]
-    sets: dict[str, list[str]]
+    labels: dict[str, float]
+    groups: dict[str, str]
+    sets: dict[str, list[str]] = field(default_factory=dict)
     seen: dict[str, list[int]] = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
-        """Write the clips beside their plan."""
+        """Write the roster beside its plan."""
         paths = {s["location"] for s in self.sources.values() if not s["is_command"]}
         seen = {path: _size_and_date(path) for path in sorted(paths)}
-        files.write_text(folder / "clips.json", json.dumps(vars(self) | {"seen": seen}))
+        files.write_text(folder / "roster.json", json.dumps(vars(self) | {"seen": seen}))
 
     def require_unchanged(self, key: str) -> None:
         """Refuse audio that has changed since the plan, lest it be stored as what it was."""
@@ -153,9 +180,9 @@ class Clips:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read what ``save`` wrote."""
-        return cls(**json.loads((folder / "clips.json").read_bytes()))
+        return cls(**json.loads((folder / "roster.json").read_bytes()))
 
 
 def _size_and_date(path: str) -> list[int]:
     # Without the ctime, since a cluster's nodes may each hold their own copy of the corpus.
-    return (signature(path) or [])[:2]
+    return (version(path) or [])[:2]

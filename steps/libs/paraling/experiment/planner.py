@@ -1,4 +1,4 @@
-"""The pure function from a conf and partitions to fingerprinted tasks.
+"""The pure function from a graph and partitions to fingerprinted tasks.
 
 An instance's key covers its settings, its code, its inputs' keys and, if it learns, its seed and
 the audio, labels and speakers that it learns from. So the key and a clip's audio fix that clip's
@@ -6,18 +6,24 @@ output, and a task that applies an instance adds only the audio of its own clips
 clip then refits nothing, and changing a label extracts nothing.
 """
 
+import math
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
+from paraling import home
 from paraling.corpus.records import Corpus, Utterance
-from paraling.experiment.code import kind_digest
 from paraling.experiment.partition import Partition
-from paraling.experiment.plan import Clips, Instance, Plan, Task
+from paraling.experiment.plan import Instance, Plan, Roster, Task
 from paraling.io.files import digest
+from paraling.nodes import kinds
 from paraling.nodes.base import Node, Trainable
 from paraling.nodes.graph import AUDIO, Entry, Graph, ancestry
+from paraling.targets import Target
+
+Shards = Mapping[int | None, str]
+"""The key of each shard's set of clips, and under None that of them all."""
 
 
 def make_plan(
@@ -25,126 +31,140 @@ def make_plan(
     wanted: Sequence[str],
     corpus: Corpus,
     partitions: Sequence[Partition],
+    target: Target,
     *,
-    systems: Sequence[str] = (),
-    classes: Sequence[str] = (),
+    systems: Sequence[str],
     seed: int = 0,
     device: str = "auto",
-) -> tuple[Plan, Clips]:
+) -> tuple[Plan, Roster]:
     """The tasks of ``systems`` and of ``wanted``, with their ancestors, on every partition."""
-    used = ancestry(graph, [*systems, *wanted])
-    planner = _Planner(corpus, classes, seed)
-    keys = {partition.name: planner.add(used, partition) for partition in partitions}
-    plan = Plan(
-        planner.instances,
-        planner.tasks,
-        keys,
-        list(systems),
-        list(ancestry(graph, wanted)),
-        list(classes),
-        device,
-    )
-    learnt = [u for partition in partitions for u in partition.train + partition.dev]
-    clips = Clips(
+    learnt = list({u.id: u for p in partitions for u in p.train + p.dev}.values())
+    encoded = target.encode([str(u.label) for u in learnt]).tolist()
+    known = corpus.speakers_known
+    roster = Roster(
         sources={u.id: vars(u.source) for u in corpus.utterances},
         names={u.id: u.name for u in corpus.utterances},
-        labels={u.id: planner.numbers[u.label] for u in learnt},
-        speakers={u.id: u.speaker for u in learnt if corpus.speakers_known},
-        sets=planner.sets,
+        speakers={u.id: u.speaker for u in corpus.utterances},
+        labels={u.id: label for u, label in zip(learnt, encoded, strict=True)},
+        groups={u.id: u.group for u in learnt if known},
     )
-    return plan, clips
+    plan = Plan(
+        systems=list(systems),
+        wanted=list(ancestry(graph, wanted)),
+        target=target.kind,
+        classes=list(target.columns) * target.has_classes,
+        seed=seed,
+        device=device,
+        own_kinds=str(home.own_kinds()),
+    )
+    planner = _Planner(plan, roster, corpus, ancestry(graph, [*systems, *wanted]))
+    for partition in partitions:
+        planner.add(partition)
+    return plan, roster
+
+
+@cache
+def code_of(kind: str, trained: bool) -> str:
+    """A fingerprint of the code that does a kind's tasks."""
+    frame = "paraling.experiment.execution" if trained else "paraling.nodes.running"
+    return kinds.code(kind, frame, "paraling.io.audio")
 
 
 class _Planner:
-    def __init__(self, corpus: Corpus, classes: Sequence[str], seed: int) -> None:
-        self.corpus = corpus
-        self.seed = seed
-        self.numbers: dict[str | None, int] = {name: k for k, name in enumerate(classes)}
-        self.instances: dict[str, Instance] = {}
-        self.tasks: dict[str, Task] = {}
-        self.sets: dict[str, list[str]] = {}
-        self.outside = cache(lambda node: node.outside())  # It may read large files.
+    """Fills a plan and its roster."""
+
+    def __init__(self, plan: Plan, roster: Roster, corpus: Corpus, graph: Graph) -> None:
+        self.plan, self.roster, self.corpus, self.graph = plan, roster, corpus, graph
+        self.seconds = sum(u.seconds for u in corpus.utterances)
         # Shards follow from the corpus and never from --nj, so any --nj gives the same outputs.
         self.num_shards = min(128, max(8, 1 << (len(corpus.utterances) // 64).bit_length()))
-        self.everything = self._pieces(corpus.utterances)
+        self.everything = self._shards(corpus.utterances)
+        self.labelled = self._shards([u for u in corpus.utterances if u.id in roster.labels])
+        # Other nodes, such as augmented copies, are needed for no clip that is only tested.
+        self.scoring = set(plan.systems)
+        for name in filter(self.scoring.__contains__, reversed(graph)):
+            self.scoring.update(graph[name].inputs)
+        self.voices = digest(roster.speakers)
+        self.outside = cache(Entry.outside)  # It may read large files.
 
-    def add(self, graph: Graph, partition: Partition) -> dict[str, str]:
-        """Plan every node on one partition, and return the key of each."""
-        train, dev = self._set(partition.train), self._set(partition.dev)
+    def add(self, partition: Partition) -> None:
+        """Plan every node on one partition."""
+        sides = partition.train, partition.dev, partition.test
+        self.plan.sides[partition.name] = train, dev, _ = list(map(self._set, sides))
         unlabelled = self._set(partition.train + partition.dev) if partition.final else train
-        supervision = digest([train, dev, len(self.numbers), self._truth(partition)])
-        test = self._pieces(partition.test)
-        origin = digest([u.id for u in partition.train])
+        cross_fit, test = not partition.final, self._shards(partition.test)
+        supervision = digest([train, dev, cross_fit, self._truth(partition)])
         keys = {AUDIO: AUDIO}
-        for name, entry in graph.items():
+        for name, entry in self.graph.items():
             entry = self._settled(entry, partition)
             node, inputs = entry.node, [keys[given] for given in entry.inputs]
-            seed, learns, taught = None, None, None
-            if isinstance(node, Trainable):
-                seed = int(digest([self.seed, name, origin])[:12], 16)
-                learns = (train, dev) if node.supervised else (unlabelled, None)
-                taught = supervision if node.supervised else unlabelled
-            code, outside = kind_digest(entry.kind), self.outside(node)
-            made_of = [code, node.shaping(), outside, inputs, seed, taught]
+            copies = [[keys[given] for given in copy] for copy in entry.copies]
+            state = keys[entry.state_of] if entry.state_of else None
+            fits = isinstance(node, Trainable) and not state
+            supervised = isinstance(node, Trainable) and node.supervised
+            code, outside = code_of(entry.kind, isinstance(node, Trainable)), self.outside(entry)
+            made_of = [code, node.shaping(), outside, inputs, copies, state]
+            if fits:
+                made_of += [self.plan.seed, supervision if supervised else unlabelled]
+            if node.by_speaker:
+                made_of += [self.voices, self.everything[None]]
             keys[name] = key = f"{name}-{digest(made_of)}"
-            if learns:
-                self.tasks[key] = Task(key, *learns)
-            pieces = test if node.yields == "scores" else self.everything
-            self.instances[key] = Instance(
+            if fits:
+                clips = (train, dev) if supervised else (unlabelled, None)
+                self.plan.tasks[key] = Task(key, *clips, cross_fit=cross_fit and supervised)
+            shards = self.everything if name in self.scoring else self.labelled
+            size = 1 + len(copies)
+            self.plan.instances[key] = Instance(
                 name=name,
                 description=entry.describe(),
                 step=node.step,
                 form=node.yields,
-                memory_gb=node.memory_gb,
+                memory_gb=math.ceil(
+                    node.memory(size * len(self.roster.names), size * self.seconds)
+                ),
                 gpu=node.gpu,
+                by_speaker=node.by_speaker,
                 code=code,
                 outside=outside,
                 inputs=inputs,
-                seed=seed,
-                fit=key if learns else None,
-                applies=self._applies(name, key, node, pieces),
+                copies=copies,
+                fit=key if fits else None,
+                state=key if fits else state,
+                applies=self._applies(name, key, node, test if node.yields == "scores" else shards),
             )
-        return {name: keys[name] for name in graph}
+        self.plan.partitions[partition.name] = {name: keys[name] for name in self.graph}
 
     def _settled(self, entry: Entry, partition: Partition) -> Entry:
         """The entry with the settings that the corpus and the partition decide."""
-        settings = vars(entry.node)
-        if partition.final and "refit" in settings:
-            return replace(entry, node=entry.node.model_copy(update={"refit": True}))
-        if settings.get("arffs") == ():
-            return replace(entry, node=entry.node.model_copy(update={"arffs": self.corpus.arffs}))
-        return entry
+        node = entry.node.for_corpus(self.corpus)
+        return replace(entry, node=node.for_all_clips() if partition.final else node)
 
-    def _applies(
-        self, name: str, key: str, node: Node, pieces: Mapping[int | None, str]
-    ) -> list[str]:
+    def _applies(self, name: str, key: str, node: Node, shards: Shards) -> list[str]:
         """Add the tasks that apply an instance: one, or one a shard if it reads frames or audio."""
-        if node.yields == "model":
+        if node.yields in ("model", AUDIO):
             return []
-        heavy = bool({"audio", "frames"} & set(node.takes))
+        sharded = bool({AUDIO, "frames"} & set(node.takes)) and not node.by_speaker
         tasks = {
             f"{name}-{digest([key, clips])}": Task(key, clips, shard=shard)
-            for shard, clips in pieces.items()
-            if (shard is not None) == heavy
+            for shard, clips in shards.items()
+            if (shard is not None) == sharded
         }
-        self.tasks.update(tasks)
+        self.plan.tasks.update(tasks)
         return list(tasks)
 
-    def _pieces(self, clips: Sequence[Utterance]) -> dict[int | None, str]:
-        """The sets of each shard of ``clips``, and under None the set of them all."""
-        pieces: dict[int | None, list[Utterance]] = {}
+    def _shards(self, clips: Sequence[Utterance]) -> Shards:
+        shards: dict[int | None, list[Utterance]] = {}
         for clip in clips:
-            pieces.setdefault(None, []).append(clip)
-            pieces.setdefault(zlib.crc32(clip.id.encode()) % self.num_shards, []).append(clip)
-        return {shard: self._set(piece) for shard, piece in pieces.items()}
+            shards.setdefault(None, []).append(clip)
+            shards.setdefault(zlib.crc32(clip.id.encode()) % self.num_shards, []).append(clip)
+        return {shard: self._set(own) for shard, own in shards.items()}
 
     def _set(self, clips: Sequence[Utterance]) -> str:
         key = digest([(u.id, u.digest) for u in clips])
-        self.sets[key] = [u.id for u in clips]
+        self.roster.sets[key] = [u.id for u in clips]
         return key
 
-    def _truth(self, partition: Partition) -> list[tuple[int, str | None]]:
-        return [
-            (self.numbers[u.label], u.speaker if self.corpus.speakers_known else None)
-            for u in partition.train + partition.dev
-        ]
+    def _truth(self, partition: Partition) -> list[object]:
+        labels, groups = self.roster.labels, self.roster.groups
+        clips = [(labels[u.id], groups.get(u.id)) for u in partition.train + partition.dev]
+        return [self.plan.target, len(self.plan.classes), clips]

@@ -2,20 +2,26 @@
 
 import argparse
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from paraling import cli
+from paraling import cli, operating
 from paraling.corpus import manifest
 from paraling.corpus.records import Corpus
 from paraling.errors import UserError, nearest
 from paraling.experiment import conf, partition, runner
-from paraling.experiment.code import source_digest
 from paraling.experiment.folder import Experiment, stamped
+from paraling.experiment.plan import Roster
 from paraling.experiment.planner import make_plan
 from paraling.experiment.stages import STAGE_OF
 from paraling.experiment.views import follow_store
+from paraling.fingerprints import source_digest
 from paraling.io import files, yamlfile
+from paraling.nodes import graph, rewriting
+from paraling.targets import Target
+
+PROFILE, MEASURES = "profile", "voice_report"
+"""Features of every run: what a model keeps of its training audio, and the report's measures."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,47 +40,64 @@ def name_of(overlays: Sequence[Path], folds: int | None) -> str:
 
 
 def plan_experiment(
-    experiment: Experiment, confs: Sequence[Path], systems: str, folds: int | None, stage: int
+    experiment: Experiment,
+    confs: Sequence[Path],
+    systems: str,
+    folds: int | None,
+    stage: int,
+    results: Sequence[str],
 ) -> None:
-    """Plan a run from ``stage`` on, with the recipe's own conf first in ``confs``."""
-    settings = conf.load(confs)
-    corpus = manifest.load(experiment.path.parents[1] / "data")
-    classes = partition.classes(corpus)
-    _check_names(settings.options, corpus, classes)
+    """Plan a run from ``stage`` on, with the recipe's own conf first in ``confs``.
+
+    ``results`` are the patterns of the files that stage 8 writes, which a new plan may outdate.
+    """
+    settings, corpus = conf.load(confs), manifest.load(experiment.data)
+    options, target = settings.options, partition.target_of(corpus)
+    _check_options(options, corpus, target)
     partitions = partition.partitions(corpus, folds)
-    plan, clips = make_plan(
-        settings.graph,
-        settings.select(systems),
-        corpus,
-        partitions,
-        systems=settings.systems,
-        classes=classes,
-        seed=settings.options.seed,
-        device=settings.options.device,
+    nodes = settings.graph_for(target, len(corpus.utterances))
+    chosen, left_out = _predictable(settings, systems, nodes)
+    extras = []
+    for name in [PROFILE, *[MEASURES] * options.measures]:
+        if conf.find(f"conf/feats/{name}.yaml").is_file():
+            nodes = conf.feature(f"conf/feats/{name}.yaml")[0] | nodes
+            extras.append(name)
+    plan, roster = experiment.plan, experiment.roster = make_plan(
+        *(nodes, [*chosen, *extras], corpus, partitions, target),
+        systems=[name for name in settings.systems if name in nodes],
+        seed=options.seed,
+        device=options.device,
     )
+    experiment.store.drop_damaged(plan.tasks)
     first = next((step for step, number in STAGE_OF.items() if number >= stage), "score")
     runner.require_before(first, plan, experiment.store)
 
-    described = settings.describe()
-    report = {
-        "recipe": confs[0].stem,
-        "options": settings.options.model_dump(mode="json"),
-        "published": settings.published,
-        "synthetic": corpus.synthetic,
-        "tested": [p.name for p in partitions if not p.final],
-        "folds": folds,
-        "corpus": _fingerprint(corpus),
-        # Results are written again if any of these three changes. errors.html names the files.
-        "conf": files.digest(described),
-        "audio": files.digest(clips.sources),
-        "code": source_digest("paraling.report.gather"),
-    }
-    experiment.plan = replace(plan, report=report)
+    described, point = settings.describe(), _operating_point(options, corpus, target)
+    plan.report.update(
+        recipe=confs[0].stem,
+        options=options.model_dump(mode="json"),
+        published=settings.published,
+        synthetic=corpus.synthetic,
+        tested=[p.name for p in partitions if not p.final],
+        folds=folds,
+        left_out=left_out,
+        operating=point,
+        files=[*results, "results.txt", "record.yaml"],
+        # Models, and then results, are written again if any of these changes.
+        model=files.digest(
+            [plan.tasks_of([PROFILE]), point, source_digest("paraling.modelfolder")]
+        ),
+        corpus=_fingerprint(corpus),
+        conf=files.digest(described),
+        audio=files.digest(roster.sources),
+        code=source_digest("paraling.report.gather"),
+    )
     clear_outdated(experiment)
     follow_store(experiment.store)
     with files.atomic(experiment.plan_folder) as folder:
-        experiment.plan.save(folder)
-        clips.save(folder)
+        plan.save(folder)
+        roster.save(folder)
+        _write_for_plain_steps(folder, nodes, roster, partitions, target)
     yamlfile.write(experiment.path / "conf.yaml", described)
 
 
@@ -93,19 +116,70 @@ def clear_outdated(experiment: Experiment) -> None:
             files.remove(view)
 
 
+def _predictable(
+    settings: conf.Conf, systems: str, nodes: graph.Graph
+) -> tuple[list[str], list[str]]:
+    """The chosen systems that the graph has, and those that it lacks since they need classes."""
+    chosen = settings.select(systems)
+    left_out = [name for name in chosen if name not in nodes]
+    if left_out and (conf.listed(systems) or left_out == chosen):
+        others = ", ".join(name for name in settings.systems if name in nodes) or "none"
+        raise UserError(
+            f"{', '.join(left_out)} can only predict classes, and the labels are numbers. Of this "
+            f"conf's systems, these can predict numbers: {others}. So can best and best_classic."
+        )
+    return [name for name in chosen if name in nodes], left_out
+
+
+def _operating_point(options: conf.Options, corpus: Corpus, target: Target) -> dict[str, Any]:
+    if not (options.sensitivity or options.specificity):
+        return {}
+    labels = [u.label for u in corpus.utterances if u.split != "test"]
+    positive = options.positive or operating.rarer_class(target.columns, labels)
+    return {"positive": positive} | options.model_dump(include={"sensitivity", "specificity"})
+
+
+def _write_for_plain_steps(
+    folder: Path,
+    nodes: graph.Graph,
+    roster: Roster,
+    partitions: Sequence[partition.Partition],
+    target: Target,
+) -> None:
+    """The conf and the data directories that the commands in the tasks' logs name."""
+
+    def write(path: Path, values: dict[str, Any]) -> None:
+        files.write_text(path, "".join(f"{k} {v}\n" for k, v in sorted(values.items())))
+
+    described = {name: e.describe() for name, e in nodes.items() if e.node.yields != "scores"}
+    yamlfile.write(folder / "nodes.yaml", {"nodes": described})
+    write(folder / "utt2spk", roster.speakers)
+    for part in partitions:
+        sides = {"train": part.train, "dev": part.dev, "both": (part.train + part.dev) * part.final}
+        for side, clips in filter(lambda item: item[1], sides.items()):
+            data = folder / part.name / side
+            write(data / "utt2label", {u.id: u.label for u in clips})
+            # Where every clip is its own speaker, Kaldi takes the speakers to be unknown.
+            write(data / "utt2spk", {u.id: roster.groups.get(u.id, u.id) for u in clips})
+            files.write_text(data / "classes.txt", "".join(f"{c}\n" for c in target.columns))
+
+
 def _fingerprint(corpus: Corpus) -> str:
-    clips = [
-        (u.id, u.name, u.digest, u.label, u.speaker, u.split, u.fold, u.columns)
-        for u in corpus.utterances
-    ]
-    return files.digest([clips, corpus.name, corpus.speakers_known, corpus.notes])
+    clips = [vars(u) | {"source": None} for u in corpus.utterances]
+    return files.digest(vars(corpus) | {"utterances": clips, "arffs": None})
 
 
-def _check_names(options: conf.Options, corpus: Corpus, classes: Sequence[str]) -> None:
+def _check_options(options: conf.Options, corpus: Corpus, target: Target) -> None:
     columns = {column for u in corpus.utterances for column in u.columns}
     for column in options.shortcuts:
         if column.lower() not in columns:
             raise UserError(f"shortcuts: there is no column '{column}'. {nearest(column, columns)}")
-    if options.positive not in (None, *classes):
-        hint = nearest(str(options.positive), classes)
+    if options.positive not in (None, *target.columns):
+        hint = nearest(str(options.positive), target.columns)
         raise UserError(f"positive: there is no class '{options.positive}'. {hint}")
+    for key in "sensitivity", "specificity", "prevalence":
+        if getattr(options, key) and target.width != 2:
+            raise UserError(f"{key}: that needs labels of two classes. Remove it, or use --map.")
+    if options.speaker_norm:
+        learnt = [u for u in corpus.utterances if u.split != "test"]
+        rewriting.require_variation([u.label for u in learnt], [u.speaker for u in learnt])

@@ -33,7 +33,7 @@ def run_step(step: str, experiment: Experiment, cmd: str, nj: int) -> None:
     if tasks := runner.missing(plan, store).get(step):
         start = time.monotonic()
         logs = experiment.path / "log"
-        runner.Runner(plan, experiment.plan_folder, store, logs, cmd, nj).run(step, tasks)
+        runner.run(experiment, step, tasks, cmd, nj)
         timing = {"wall_seconds": round(time.monotonic() - start, 1), "nj": nj}
         files.write_text(logs / f"{step}.json", json.dumps(timing))
     elif any(plan.instances[key].step == step for key in plan.keys_of(plan.wanted)):

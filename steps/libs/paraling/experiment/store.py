@@ -1,7 +1,6 @@
 """The store: an immutable folder for each finished task, shared by all experiments.
 
-A folder holds ``info.json``, ``log``, the ``state.npz`` of a fit, and tables. A table is an ark and
-the offsets of its keys. It names no path, so the store can be moved.
+A folder holds what ``nodefolder`` wrote, the task's ``log``, and ``info.json``.
 """
 
 import json
@@ -10,14 +9,16 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from paraling.io import files
 
-Places = dict[str, tuple[Path, int]]
-"""The ark and offset of each utterance."""
+if TYPE_CHECKING:  # A step with nothing to do ends before numpy could be imported.
+    from paraling.io import ark
+    from paraling.nodefolder import NodeFolder
 
-STATE = "state.npz"
+OUTPUT = "output"
+"""The stem of the table of a task that applies a node."""
 
 
 class Store:
@@ -31,18 +32,24 @@ class Store:
         return {name for name in self._names() if not name.startswith(files.PARTIAL)}
 
     def info(self, task: str) -> dict[str, Any]:
-        """What a task noted: its time, memory, warnings, chosen settings and spent clips."""
+        """What a task noted: its time, memory, warnings and the size of each file."""
         return json.loads((self.root / task / "info.json").read_bytes())
 
-    def table(self, task: str, name: str) -> Places:
-        """One of a task's tables: 'output' of an apply, or 'heldout' or 'crossfit' of a fit."""
-        ark = self.root / task / f"{name}.ark"
-        offsets = json.loads(ark.with_suffix(".json").read_bytes())
-        return {key: (ark, offset) for key, offset in offsets.items()}
+    def fitted(self, task: str) -> "NodeFolder":
+        """The folder of a task that fits a node."""
+        from paraling.nodefolder import NodeFolder
 
-    def outputs(self, tasks: Iterable[str]) -> Places:
+        return NodeFolder(self.root / task)
+
+    def spent(self, tasks: Iterable[str]) -> set[str]:
+        """The clips that some tasks that fit nodes have spent."""
+        return {key for task in tasks for key in self.fitted(task).facts["spent"]}
+
+    def outputs(self, tasks: Iterable[str]) -> "ark.Table":
         """The joined outputs of tasks that apply a node."""
-        return {key: place for task in tasks for key, place in self.table(task, "output").items()}
+        from paraling.io import ark
+
+        return ark.Table.own(*(self.root / task / f"{OUTPUT}.scp" for task in tasks))
 
     def size(self, task: str) -> int:
         """The bytes that a task's folder takes."""
@@ -68,6 +75,24 @@ class Store:
             except OSError:
                 if not (self.root / task).is_dir():
                     raise
+
+    def seal(self, folder: Path, info: dict[str, Any]) -> None:
+        """Write the ``info`` of a task that is being made, with what ``drop_damaged`` goes by."""
+        # An scp file changes its size when the store moves.
+        sizes = {p.name: p.stat().st_size * (p.suffix != ".scp") for p in folder.iterdir()}
+        del sizes["log"]
+        (folder / "info.json").write_text(json.dumps(info | {"sizes": sizes}))
+
+    def drop_damaged(self, tasks: Iterable[str]) -> None:
+        """Remove those of ``tasks`` that have lost or cut a file, so that they are made again."""
+        for task in self.finished().intersection(tasks):
+            try:
+                sizes = self.info(task)["sizes"].items()
+                whole = all((self.root / task / n).stat().st_size >= size for n, size in sizes)
+            except (FileNotFoundError, ValueError):
+                whole = False
+            if not whole:
+                files.remove(self.root / task)
 
     def sweep(self) -> None:
         """Remove what killed runs left half made. The caller holds the lock."""

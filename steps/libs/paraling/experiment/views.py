@@ -2,84 +2,91 @@
 
 from pathlib import Path
 
-from paraling import modelfolder
+from paraling import modelfolder, targets
 from paraling.experiment.folder import Experiment, stamp
-from paraling.experiment.store import STATE, Places, Store
+from paraling.experiment.store import Store
 from paraling.io import ark, files
+from paraling.nodefolder import STATE
 
 
 def write_view(experiment: Experiment, name: str) -> None:
     """Replace the view of a finished node."""
     with files.atomic(experiment.view(name)) as folder:
         folder.mkdir()
+        _write_tables(experiment, name, folder)
         if name in experiment.plan.systems:
-            _write_system(experiment, name, folder)
-        else:
-            _write_tables(experiment, name, folder)
+            scores = pooled_scores(experiment, name)
+            for split in filter(scores.__contains__, ("dev", "test")):
+                ark.write_scp(folder / split / "scores.scp", scores[split].places)
+            _write_model(experiment, name, folder / "model")
         stamp(folder, experiment.view_key(name), list(folder.rglob("*")))
 
 
 def follow_store(store: Store) -> None:
-    """Point every experiment's scp files at the store's new place, if it was moved or copied."""
+    """Point every scp file at the store's new place, if it was moved or copied."""
     home = store.root.parent / ".home"
     if home.is_file() and home.read_text(encoding="utf-8") == str(store.root):
         return
-    for plan in home.parent.glob("*/plan"):
-        for scp in [scp for view in Experiment(plan.parent).views() for scp in view.rglob("*.scp")]:
-            moved = {
-                key: (store.root.joinpath(*path.parts[-2:]), offset)
-                for key, (path, offset) in ark.read_scp(scp).items()
-            }
-            ark.write_scp(scp, moved)
+    views = [
+        view for plan in home.parent.glob("*/plan") for view in Experiment(plan.parent).views()
+    ]
+    for scp in [scp for folder in [store.root, *views] for scp in folder.rglob("*.scp")]:
+        moved = {
+            key: (store.root.joinpath(*path.parts[-2:]), offset)
+            for key, (path, offset) in ark.read_scp(scp).items()
+        }
+        ark.write_scp(scp, moved)
     files.write_text(home, str(store.root))
 
 
-def pooled_scores(experiment: Experiment, name: str) -> dict[str, Places]:
-    """A system's 'dev', 'test', 'crossfit' and 'train' scores, pooled over the tested partitions.
+def pooled_scores(experiment: Experiment, name: str) -> dict[str, ark.Table]:
+    """A system's scores for each of its rows, and its 'crossfit', over the tested partitions.
 
     A clip that serves as dev in several folds has its scores from the first.
     """
     plan, store = experiment.plan, experiment.store
-    pooled: dict[str, Places] = {"dev": {}, "test": {}, "crossfit": {}, "train": {}}
+    pooled: dict[str, ark.Table] = {}
     for partition in reversed(plan.report["tested"]):
         instance = plan.instances[plan.partitions[partition][name]]
-        fit = str(instance.fit)
-        dev = set(experiment.clips.sets[str(plan.tasks[fit].tuning)])
-        pooled["test"] |= store.outputs(instance.applies)
-        pooled["crossfit"] |= {k: p for k, p in store.table(fit, "crossfit").items() if k in dev}
-        for key, place in store.table(fit, "heldout").items():
-            pooled["dev" if key in dev else "train"][key] = place
+        fitted = store.fitted(str(instance.fit))
+        rows = {"dev": fitted.table("heldout"), "test": store.outputs(instance.applies)}
+        rows |= {split: fitted.table(split) for split in [*fitted.facts["shown"], "crossfit"]}
+        dev = experiment.roster.sets[plan.sides[partition][1]]
+        rows["dev"] = ark.Table({key: rows["dev"].places[key] for key in dev})
+        pooled |= {split: pooled.get(split, t) | t for split, t in rows.items() if t}
     return pooled
 
 
-def _write_system(experiment: Experiment, name: str, folder: Path) -> None:
-    plan = experiment.plan
-    files.write_text(folder / "classes.txt", "".join(f"{label}\n" for label in plan.classes))
-    scores = pooled_scores(experiment, name)
-    for split in filter(scores.__getitem__, ("dev", "test")):
-        ark.write_scp(folder / split / "scores.scp", scores[split])
+def _write_tables(experiment: Experiment, name: str, folder: Path) -> None:
+    """The node's outputs as the nodes after it read them, and so as a plain step can."""
+    plan, store = experiment.plan, experiment.store
+    tables = {experiment.table(name, p).name: keys[name] for p, keys in plan.partitions.items()}
+    for scp, key in tables.items():
+        instance = plan.instances[key]
+        if instance.form == "scores":
+            columns = targets.named(plan.target, plan.classes).columns
+            files.write_text(folder / "classes.txt", "".join(f"{c}\n" for c in columns))
+        table = store.outputs(instance.applies)
+        if instance.fit:
+            table |= store.fitted(instance.fit).table("heldout")
+        if table:
+            ark.write_scp(folder / scp, table.places)
+        if spent := store.spent(plan.fits(plan.lineage(key))):
+            ark.write_spent(folder / scp, spent)
+
+
+def _write_model(experiment: Experiment, name: str, folder: Path) -> None:
+    plan, store = experiment.plan, experiment.store
     *_, final = plan.partitions.values()
     lineage = [plan.instances[key] for key in plan.lineage(final[name])]
-    if all(instance.inputs for instance in lineage):  # Imported features cannot start from audio.
-        modelfolder.write(
-            folder / "model",
-            name,
-            plan.classes,
-            {instance.name: instance.description for instance in lineage},
-            {i.name: experiment.store.root / i.fit / STATE for i in lineage if i.fit},
-            {instance.name: instance.outside for instance in lineage if instance.outside},
-            synthetic=plan.report["synthetic"],
-        )
-
-
-def _write_tables(experiment: Experiment, name: str, folder: Path) -> None:
-    """One feats.scp for a node of the corpus, or a table for each partition if they differ."""
-    plan, store = experiment.plan, experiment.store
-    keys = {partition: keys[name] for partition, keys in plan.partitions.items()}
-    if len(set(keys.values())) == 1:
-        keys = {"feats": keys.popitem()[1]}
-    for table, key in keys.items():
-        instance = plan.instances[key]
-        if instance.form != "model":
-            heldout = store.table(instance.fit, "heldout") if instance.fit else {}
-            ark.write_scp(folder / f"{table}.scp", store.outputs(instance.applies) | heldout)
+    if not all(instance.inputs for instance in lineage):
+        return  # Imported features cannot start from audio.
+    modelfolder.write(
+        folder,
+        name,
+        plan.classes,
+        {instance.name: instance.description for instance in lineage},
+        {i.name: store.root / i.fit / STATE for i in lineage if i.fit},
+        {instance.name: instance.outside for instance in lineage if instance.outside},
+        synthetic=plan.report["synthetic"],
+    )

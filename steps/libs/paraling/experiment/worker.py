@@ -1,7 +1,7 @@
-"""The program that every job runs: ``python -m paraling.experiment.worker FOLDER JOB``.
+"""The program that every job of a plan runs: ``python -m paraling.experiment.worker FOLDER JOB``.
 
-FOLDER lies in the store, and holds a plan and ``groups.json``, lists of tasks to do in order. The
-jobs of an array claim groups as they come free, so none idles while another has a queue.
+FOLDER lies in the store, and holds a plan and ``order.json``, with groups of tasks to do in turn.
+The jobs of an array claim groups as they come free, so none idles while another has a queue.
 """
 
 import json
@@ -13,10 +13,10 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from paraling import cli
+from paraling import cli, home, jobs
 from paraling.errors import UserError
-from paraling.experiment.plan import Clips, Plan
-from paraling.experiment.store import Store
+from paraling.experiment.folder import Experiment
+from paraling.experiment.plan import Plan, Roster
 
 log = logging.getLogger("paraling")
 
@@ -34,39 +34,51 @@ class _Tally(logging.Handler):
 
 def serve(folder: Path, job: str) -> None:
     """Do the groups of ``folder`` that no other job has claimed."""
-    from paraling.experiment.code import kind_digest
-    from paraling.experiment.work import Work
-
-    plan, clips, store = Plan.load(folder), Clips.load(folder), Store(folder.parent)
-    os.environ["PARALING_DEVICE"] = plan.device
+    order = json.loads((folder / "order.json").read_bytes())
+    experiment = Experiment(Path(order["experiment"]))
+    experiment.plan, experiment.roster = Plan.load(folder), Roster.load(folder)
+    os.environ["PARALING_DEVICE"] = experiment.plan.device
+    os.environ[home.KINDS] = experiment.plan.own_kinds
     tally = _Tally()
     log.handlers, log.propagate = [tally], False
-    for number, group in enumerate(json.loads((folder / "groups.json").read_bytes())):
+    for number, group in enumerate(order["groups"]):
         try:
             (folder / f"claim.{number}").mkdir()
         except FileExistsError:
             continue
-        work = Work(plan, clips, store, group)
-        for task in group:
-            instance = plan.instances[plan.tasks[task].instance]
-            if kind_digest(instance.description["kind"]) != instance.code:
-                raise UserError(f"the code of {instance.name} has changed. Start run.sh again.")
-            tally.counts.clear()
-            start, cpu = time.perf_counter(), time.process_time()
-            with store.making(task) as output:
-                info = work.do(task, output)
-                info["seconds"] = round(time.perf_counter() - start, 3)
-                info["cpu_seconds"] = round(time.process_time() - cpu, 3)
-                info["memory_mb"] = _peak_memory_mb()
-                info["warnings"] = [
-                    text for level, text in tally.counts if level >= logging.WARNING
-                ]
-                remarks = [f"  {text} (x{count})" for (_, text), count in tally.counts.items()]
-                lines = "\n".join([f"{task}: {info['seconds']} s", *remarks])
-                (output / "log").write_text(lines + "\n", encoding="utf-8")
-                (output / "info.json").write_text(json.dumps(info))
-            print(lines, flush=True)
-    (folder / f"done.{job}").touch()
+        _do(experiment, group, tally)
+    jobs.finish(folder, job)
+
+
+def _do(experiment: Experiment, group: list[str], tally: _Tally) -> None:
+    from paraling.experiment.commands import by_hand
+    from paraling.experiment.execution import Executor
+    from paraling.experiment.planner import code_of
+
+    plan, store = experiment.plan, experiment.store
+    executor = Executor(plan, experiment.roster, store, group)
+    for task in group:
+        instance = plan.instances[plan.tasks[task].instance]
+        if code_of(instance.description["kind"], bool(instance.state)) != instance.code:
+            raise UserError(f"the code of {instance.name} has changed. Start run.sh again.")
+        commands = [f"  by hand: {line}" for line in by_hand(experiment, task)]
+        print(f"{task}:", *commands, sep="\n", flush=True)
+        tally.counts.clear()
+        start, cpu = time.perf_counter(), time.process_time()
+        with store.making(task) as output:
+            executor.do(task, output)
+            info = {
+                "seconds": round(time.perf_counter() - start, 3),
+                "cpu_seconds": round(time.process_time() - cpu, 3),
+                "memory_mb": _peak_memory_mb(),
+                "warnings": [text for level, text in tally.counts if level >= logging.WARNING],
+            }
+            remarks = [f"  {text} (x{count})" for (_, text), count in tally.counts.items()]
+            remarks.append(f"  done in {info['seconds']} s")
+            lines = "\n".join([f"{task}:", *commands, *remarks])
+            (output / "log").write_bytes(os.fsencode(lines + "\n"))
+            store.seal(output, info)
+        print(*remarks, sep="\n", flush=True)
 
 
 def _peak_memory_mb() -> int:

@@ -9,9 +9,9 @@ import math
 import os
 import re
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 import numpy as np
 
@@ -27,6 +27,39 @@ MAX_TEXT_BYTES = 1 << 28
 _PLAIN = {b"FM ": ("<f4", 2), b"FV ": ("<f4", 1), b"DM ": ("<f8", 2), b"DV ": ("<f8", 1)}
 _COMPRESSED = {b"CM ": (1, 8), b"CM2 ": (2, 0), b"CM3 ": (1, 0)}  # bytes a value, and a column
 _SCP_LINE = re.compile(r"([^ \t]+)[ \t]++(.+):([0-9]{1,18})")
+
+
+class Table(Mapping[str, Array]):
+    """The entries that scp files list, each read from its ark when it is asked for."""
+
+    def __init__(self, places: Mapping[str, tuple[Path, int]]) -> None:
+        self.places = dict(places)
+
+    @classmethod
+    def own(cls, *scps: Path) -> Self:
+        """The tables that ``write_table`` wrote, even if their folders have been moved since."""
+        return cls({k: place for scp in scps for k, place in read_scp(scp, scp.parent).items()})
+
+    def __getitem__(self, key: str) -> Array:
+        return read(*self.places[key]).astype(np.float32, copy=False)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.places
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.places)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __or__(self, other: "Table") -> "Table":
+        return Table(self.places | other.places)
+
+
+def write_table(folder: Path, stem: str, items: Iterable[tuple[str, Array]], home: Path) -> None:
+    """Write STEM.ark, and a STEM.scp that points to it once ``folder`` has moved to ``home``."""
+    offsets, ark = write(folder / f"{stem}.ark", items), home / f"{stem}.ark"
+    write_scp(folder / f"{stem}.scp", {key: (ark, offset) for key, offset in offsets.items()})
 
 
 def write(path: Path, items: Iterable[tuple[str, Array]]) -> dict[str, int]:
@@ -58,8 +91,11 @@ def write_scp(path: Path, entries: Mapping[str, tuple[Path, int]]) -> None:
         partial.write_bytes(os.fsencode("".join(lines)))
 
 
-def read_scp(path: Path) -> dict[str, tuple[Path, int]]:
-    """The ark and offset of each key. As in Kaldi, relative paths start at the current folder."""
+def read_scp(path: Path, folder: Path | None = None) -> dict[str, tuple[Path, int]]:
+    """The ark and offset of each key. As in Kaldi, relative paths start at the current folder.
+
+    With ``folder``, the arks are taken to lie there, wherever the lines say that they do.
+    """
     entries: dict[str, tuple[Path, int]] = {}
     arks: dict[str, Path] = {}
     for number, raw in enumerate(path.read_bytes().splitlines(), start=1):
@@ -75,9 +111,20 @@ def read_scp(path: Path) -> dict[str, tuple[Path, int]]:
         if key in entries:
             raise UserError(f"{path}, line {number}: '{key}' is listed twice. Keep one line.")
         if ark not in arks:
-            arks[ark] = Path(ark)
+            arks[ark] = folder / Path(ark).name if folder else Path(ark)
         entries[key] = arks[ark], int(offset)
     return entries
+
+
+def write_spent(scp: Path, keys: Iterable[str]) -> None:
+    """List beside a table those of its clips that trained it, and so must train nothing more."""
+    files.write_text(scp.with_suffix(".spent"), "".join(f"{key}\n" for key in sorted(keys)))
+
+
+def read_spent(scp: Path) -> set[str]:
+    """What ``write_spent`` listed, if anything."""
+    path = scp.with_suffix(".spent")
+    return set(path.read_text(encoding="utf-8").split()) if path.is_file() else set()
 
 
 def read(path: Path, offset: int) -> Array:

@@ -1,126 +1,55 @@
-"""The selector: from candidates' held-out scores to one setting, a threshold and a scale."""
+"""The selector: from candidates' held-out scores to one setting and its calibration."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
-from paraling.arrays import Array
-from paraling.metrics import balanced_weights, uar
-from paraling.splits import inner_folds
-
-FLOOR = 1e-30
-"""Posteriors are kept above this, so that their logarithms are finite in float32."""
-
-
-def log_softmax(scores: Array) -> Array:
-    """Log posteriors along the last axis."""
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
-
-
-def posteriors(scores: Array, scale: float | Array = 1.0, offset: float | Array = 0.0) -> Array:
-    """Posteriors (clips, classes) from scores on a log scale."""
-    return np.maximum(np.exp(log_softmax(scale * (scores.astype(np.float64) + offset))), FLOOR)
-
-
-def log_loss(scores: Array, labels: Array) -> float:
-    """Class-balanced cross-entropy, in nats."""
-    return -float(balanced_weights(labels) @ log_softmax(scores)[np.arange(len(labels)), labels])
-
-
-def spread(scores: Array) -> float:
-    """The typical distance of a class's score from its clip's mean, or 1 if there is none."""
-    return float(np.std(scores - scores.mean(axis=-1, keepdims=True))) or 1.0
-
-
-def best_scale(scores: Array, labels: Array) -> float:
-    """The positive factor that gives ``scores`` the least class-balanced cross-entropy.
-
-    This is Platt's method with no offset, so it changes no decision, and balanced scores give
-    balanced posteriors. Its softened targets keep the factor finite on separable clips.
-    """
-    clips, classes = scores.shape
-    doubt = 1.0 / (np.bincount(labels)[labels] + 2.0)
-    targets = np.tile(doubt[:, None] / (classes - 1), classes)
-    targets[np.arange(clips), labels] = 1.0 - doubt
-    weights = balanced_weights(labels)
-    low, high = np.log(np.array([1e-2, 1e2]) / spread(scores))
-    for _ in range(16):  # The loss is convex, so bisect on the sign of its slope.
-        middle = (low + high) / 2
-        slope = weights @ ((posteriors(scores, np.exp(middle)) - targets) * scores).sum(axis=1)
-        low, high = (low, middle) if slope > 0 else (middle, high)
-    return float(np.exp((low + high) / 2))
-
-
-def best_threshold(scores: Array, labels: Array) -> float:
-    """The threshold on ``scores[:, 1] - scores[:, 0]`` with the best UAR, midway between clips."""
-    margins = scores[:, 1] - scores[:, 0]
-    values, rank = np.unique(margins, return_inverse=True)
-    if len(values) < 2:
-        return 0.0
-    gains = np.bincount(rank, balanced_weights(labels) * (1 - 2 * labels)).cumsum()[:-1]
-    best = np.flatnonzero(gains >= gains.max() - 1e-12)
-    cut = best[len(best) // 2]
-    return float(values[cut] + values[cut + 1]) / 2
+from paraling.arrays import Array, State
+from paraling.posteriors import FLOOR, best_scale, log_loss, posteriors  # noqa: F401
+from paraling.targets import Calibration, Target
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A candidate's number, and the scale and class offsets that make its scores posteriors."""
+    """A candidate's number, and the calibration that turns its scores into outputs."""
 
     index: int
-    scale: float
-    offset: Array
+    calibration: State
 
 
 @dataclass(frozen=True)
-class Trial:
-    """Held-out scores (candidates, clips, classes), their labels, and what may be tuned."""
+class Selector:
+    """How candidates are compared: by the figure of merit or by the loss, once calibrated."""
 
-    scores: Array
-    labels: Array
-    by: Literal["uar", "loss"] = "uar"
-    threshold: bool = False
-    calibrate: bool = True
+    target: Target
+    by: Literal["error", "loss"] = "error"
+    free: Calibration = Calibration()  # noqa: RUF009 - it is frozen
 
-    def can_tune(self) -> bool:
-        """Whether the clips hold two classes or more."""
-        return len(np.unique(self.labels)) > 1
+    def choose(self, scores: Array, labels: Array) -> Choice:
+        """The best of the held-out ``scores`` (candidates, clips, width).
 
-    def fixed(self) -> Choice:
-        """The choice that looks at no label: the middle candidate."""
-        index = (len(self.scores) - 1) // 2
-        scale = 1.0 / spread(self.scores[index]) if self.calibrate else 1.0
-        return Choice(index, scale, np.zeros(self.scores.shape[2]))
+        Small sets often tie on UAR, and then the lower loss wins. Where the labels cannot tell
+        candidates apart, the middle one is taken.
+        """
+        if not self.target.can_tune(labels):
+            return self.fixed(scores)
+        choices = (
+            Choice(index, self.target.calibrate(own, labels, self.free))
+            for index, own in enumerate(scores)
+        )
+        return min(choices, key=lambda choice: self._cost(choice, scores, labels))
 
-    def choose(self) -> Choice:
-        """The best candidate. Small sets often tie on UAR, and then the lower log loss wins."""
-        if not self.can_tune():
-            return self.fixed()
-        return min(map(self._tuned, range(len(self.scores))), key=self._cost)
+    def fixed(self, scores: Array) -> Choice:
+        """The choice that looks at no label."""
+        index = middle(len(scores))
+        return Choice(index, self.target.uncalibrated(scores[index], self.free))
 
-    def posteriors(self, choice: Choice) -> Array:
-        """The clips' posteriors under ``choice``."""
-        return posteriors(self.scores[choice.index], choice.scale, choice.offset)
+    def _cost(self, choice: Choice, scores: Array, labels: Array) -> tuple[float, float]:
+        scale, offset = choice.calibration["scale"], choice.calibration["offset"]
+        calibrated = scale * (scores[choice.index] + offset)
+        error = self.target.error(calibrated, labels) if self.by == "error" else 0.0
+        return round(error, 9), self.target.loss(calibrated, labels)
 
-    def cross_fitted(self, speakers: Array, folds: int, rng: np.random.Generator) -> Array:
-        """Each clip's posteriors under a choice made on other speakers, or else the fixed one."""
-        result = self.posteriors(self.fixed())
-        for fit, hold in inner_folds(self.labels, speakers, folds, rng):
-            others = replace(self, scores=self.scores[:, fit], labels=self.labels[fit])
-            result[hold] = self.posteriors(others.choose())[hold]
-        return result
 
-    def _tuned(self, index: int) -> Choice:
-        scores = self.scores[index]
-        offset = np.zeros(scores.shape[1])
-        if self.threshold and len(offset) == 2:
-            offset[0] = best_threshold(scores, self.labels)
-        scale = best_scale(scores + offset, self.labels) if self.calibrate else 1.0
-        return Choice(index, scale, offset)
-
-    def _cost(self, choice: Choice) -> tuple[float, float]:
-        scores = choice.scale * (self.scores[choice.index] + choice.offset)
-        recall = uar(self.labels, scores.argmax(axis=1)) if self.by == "uar" else 0.0
-        return -round(recall, 9), log_loss(scores, self.labels)
+def middle(candidates: int) -> int:
+    """The number of the candidate that is used where nothing can be tuned."""
+    return (candidates - 1) // 2

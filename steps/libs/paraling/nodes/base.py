@@ -6,15 +6,18 @@ transformers) inside the methods that use them.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from paraling.arrays import Array, State
 from paraling.nodes.examples import Examples
+
+if TYPE_CHECKING:
+    from paraling.corpus.records import Corpus
 
 Form = Literal["audio", "frames", "vector", "scores", "model"]
 """What a node yields for a clip: float32 samples at 16 kHz with full scale 1, a matrix (frames,
@@ -28,7 +31,11 @@ class Node(BaseModel, ABC):
         step: The program under ``steps/`` that runs this kind.
         takes: The form of each input. If ``repeats``, the last may stand any number of times.
         yields: The form of the output.
-        memory_gb: What a job asks of the scheduler, enough for a corpus of the challenge's size.
+        provides: What the output means, such as 'pitch', where other kinds rely on that.
+        expects: What each input must provide, or '' where anything of its form will do.
+        frame_shift: The seconds from one frame of the output to the next, if they are regular.
+        by_speaker: Whether each batch of ``apply`` must be all the clips of one speaker.
+        memory_gb: What a job asks of the scheduler, unless ``memory`` knows better.
         gpu: Whether a job can use a GPU.
     """
 
@@ -38,6 +45,10 @@ class Node(BaseModel, ABC):
     takes: ClassVar[tuple[Form, ...]]
     repeats: ClassVar[bool] = False
     yields: ClassVar[Form]
+    provides: ClassVar[str] = ""
+    expects: ClassVar[tuple[str, ...]] = ()
+    frame_shift: ClassVar[float | None] = None
+    by_speaker: ClassVar[bool] = False
     memory_gb: ClassVar[int] = 2
     gpu: ClassVar[bool] = False
 
@@ -45,12 +56,45 @@ class Node(BaseModel, ABC):
     def apply(self, state: State, *inputs: Sequence[Array]) -> Iterable[Array]:
         """An output per clip, from a batch of clips for each input that is not a model."""
 
+    def dimension(self) -> int | None:
+        """The values in a vector or frame of the output, if the settings alone decide that."""
+        return len(self.value_names()) or None
+
+    def value_names(self) -> tuple[str, ...]:
+        """A name for each of those values, or none."""
+        return ()
+
+    def named(self, vector: Array) -> dict[str, float]:
+        """An output's values as people read them. One that could not be measured is NaN."""
+        names = self.value_names() or [f"value_{k + 1}" for k in range(len(vector))]
+        return dict(zip(names, vector.tolist(), strict=True))
+
+    def memory(self, clips: int, seconds: float) -> float:
+        """The gigabytes that a job needs, on a corpus of so many clips and seconds in all."""
+        return self.memory_gb
+
+    def for_numbers(self) -> "Node | None":
+        """The node that takes its place where labels are numbers, or None if it needs classes."""
+        return self
+
+    def for_corpus(self, corpus: "Corpus") -> Self:
+        """The node with any setting that was left for the corpus to give."""
+        return self
+
+    def for_all_clips(self) -> Self:
+        """The node as it is for a model that no test awaits, which may then learn from dev too."""
+        return self
+
     def check(self) -> None:
         """Raise ``UserError``, before any work is done, if something outside is missing."""
 
     def outside(self) -> str:
         """A fingerprint of anything outside the settings and the code that shapes the output."""
         return ""
+
+    def accepts(self, recorded: str) -> bool:
+        """Whether a model that recorded this fingerprint of the outside can run here."""
+        return recorded == self.outside()
 
     def shaping(self) -> dict[str, Any]:
         """The settings that shape the output: all but the paths that ``outside`` stands for."""
@@ -74,29 +118,38 @@ class Feature(Node):
         return map(self.extract, *inputs)
 
 
+Outputs = dict[int, Array]
+"""A node's output for some of the examples, by their index."""
+
+
 @dataclass
 class Fitted:
-    """What fitting gives. Clips are named by their index in the examples.
+    """What fitting gives.
 
     Attributes:
         state: All that ``apply`` needs.
         chosen: The settings that tuning picked, for the report.
+        tuned: Whether dev labels chose anything that moves a decision, and so flatter dev figures.
         heldout: Outputs from models that did not see the clip. They stand in for ``apply``.
-        crossfit: The same, with the tuning blind to the clip's speaker too. Systems only.
+        shown: The scores for a row of the results, by its split, where ``heldout`` is not those.
         spent: Clips with biased outputs, which nodes downstream must leave out.
+        retune: From a mask of dev clips to the outputs that there would be without their labels.
+            It saves cross-fitting from fitting again. Only the library's own selectors give one.
     """
 
     state: State
     chosen: dict[str, float | str] = field(default_factory=dict)
-    heldout: dict[int, Array] = field(default_factory=dict)
-    crossfit: dict[int, Array] = field(default_factory=dict)
+    tuned: bool = True
+    heldout: Outputs = field(default_factory=dict)
+    shown: dict[str, Outputs] = field(default_factory=dict)
     spent: Sequence[int] = ()
+    retune: Callable[[Array], Outputs] | None = None
 
 
 class Trainable(Node):
     """A node with a state. It says with ``log.warning`` when it scales itself down.
 
-    One that is not ``supervised`` gets neither labels nor tuning clips.
+    One that is not ``supervised`` gets neither labels nor dev clips.
     """
 
     supervised: ClassVar[bool] = True
@@ -104,3 +157,10 @@ class Trainable(Node):
     @abstractmethod
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
         """Learn from ``data``, drawing all randomness from ``rng``."""
+
+    def reads_dev(self, speakers_known: bool) -> bool:
+        """Whether it is given dev clips. One that is not need not be cross-fitted."""
+        return self.supervised
+
+    def for_numbers(self) -> Node | None:
+        return None if self.supervised else self

@@ -7,10 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array, State
-from paraling.learn.selection import FLOOR
-from paraling.nodes.base import Fitted
 from paraling.nodes.classifier import Candidate, Classifier
 from paraling.nodes.examples import Examples
+from paraling.posteriors import FLOOR
 
 
 class FrameCombination(Classifier):
@@ -22,18 +21,13 @@ class FrameCombination(Classifier):
     """
 
     takes = ("frames",)
+    shows_train = True  # The network did not see these clips: section 3.4.
 
-    rule: Literal["mean", "product", "majority"] = Field("mean", description="How frames combine")
+    rule: Literal["mean", "product", "majority"] = Field(
+        "mean", description="The rule that combines the frames"
+    )
     correct_priors: bool = Field(False, description="Divide the posteriors by the class priors")
     refit: bool = Field(False, description="Estimate the priors again on train and dev")
-
-    def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
-        """Also score the training clips, which the network did not see (section 3.4)."""
-        fitted = super().fit(data, rng)
-        train, _ = data.sides()
-        scores = self.apply(fitted.state, *data.subset(train).inputs)
-        fitted.heldout = dict(zip(train.tolist(), scores, strict=True)) | fitted.heldout
-        return fitted
 
     def train(
         self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Self
 
 from pydantic import Field
 
 from paraling.arrays import Array
 from paraling.corpus.arff import read_features
+from paraling.corpus.records import Corpus
 from paraling.errors import UserError
 from paraling.io.files import digest, file_digest
 from paraling.nodes.imported import Imported
@@ -18,6 +20,9 @@ class CompareArff(Imported):
     yields = "vector"
 
     arffs: tuple[Path, ...] = Field((), description="The files to read; by default the corpus's")
+
+    def for_corpus(self, corpus: Corpus) -> Self:
+        return self.model_copy(update={"arffs": self.arffs or corpus.arffs})
 
     def outside(self) -> str:
         if not self.arffs:

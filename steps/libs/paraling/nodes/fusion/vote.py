@@ -5,6 +5,7 @@ import numpy as np
 from paraling.arrays import Array, State
 from paraling.metrics import uar
 from paraling.nodes.combiner import Combiner
+from paraling.targets import Target
 
 TIE_BREAK = 1e-3
 
@@ -16,7 +17,7 @@ class Vote(Combiner):
     of the mean posterior breaks ties.
     """
 
-    def learn(self, members: Array, labels: Array) -> State:
+    def learn(self, members: Array, labels: Array, target: Target) -> State:
         recalls = np.array([uar(labels, member.argmax(axis=1)) for member in members])
         recalls = (recalls * len(labels) + 0.5) / (len(labels) + 1)
         weights = np.log(recalls * (members.shape[2] - 1) / (1 - recalls)).clip(min=0)
@@ -25,4 +26,4 @@ class Vote(Combiner):
     def combine(self, state: State, members: Array) -> Array:
         votes = np.eye(members.shape[2])[members.argmax(axis=2)]
         shares = np.tensordot(state["weights"], votes, 1)
-        return (1 - TIE_BREAK) * shares + TIE_BREAK * members.mean(axis=0)
+        return np.log((1 - TIE_BREAK) * shares + TIE_BREAK * np.exp(members).mean(axis=0))

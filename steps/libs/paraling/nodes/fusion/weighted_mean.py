@@ -7,8 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array, State
-from paraling.learn.selection import Trial
+from paraling.learn.selection import Selector
 from paraling.nodes.combiner import Combiner
+from paraling.targets import Target
 
 MOST_CANDIDATES = 500
 
@@ -17,16 +18,20 @@ class WeightedMean(Combiner):
     """The weighted mean of the members' posteriors, with the weights of best held-out UAR."""
 
     divisions: int = Field(
-        20, ge=1, le=1000, description="Weights are multiples of 1/this; coarser for many members"
+        20,
+        ge=1,
+        le=1000,
+        description="The weights tried are multiples of 1 / divisions: 20 gives steps of 0.05. "
+        "The steps grow if there are many members",
     )
 
-    def learn(self, members: Array, labels: Array) -> State:
+    def learn(self, members: Array, labels: Array, target: Target) -> State:
         grid = self._grid(len(members))
-        choice = Trial(np.log(np.tensordot(grid, members, 1)), labels, calibrate=False).choose()
+        choice = Selector(target).choose(self.combine({"weights": grid}, members), labels)
         return {"weights": grid[choice.index]}
 
     def combine(self, state: State, members: Array) -> Array:
-        return np.tensordot(state["weights"], members, 1)
+        return np.log(np.tensordot(state["weights"], np.exp(members), 1))
 
     def _grid(self, count: int) -> Array:
         """All ways (candidates, members) to share a total weight of 1 in equal parts."""

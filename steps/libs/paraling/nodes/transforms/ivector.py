@@ -1,16 +1,18 @@
 """Section 6.3 of the Aholab paper."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array, State
-from paraling.learn import backend, cosine, gmm, selection, variability
+from paraling.learn import backend, cosine, gmm, variability
 from paraling.learn.frames import Scaler
-from paraling.nodes.base import Fitted, Trainable
+from paraling.learn.selection import Selector, middle
+from paraling.nodes.base import Fitted, Outputs, Trainable
 from paraling.nodes.examples import Examples
+from paraling.targets import Calibration
 
 log = logging.getLogger(__name__)
 
@@ -31,11 +33,31 @@ class Ivector(Trainable):
         train, dev = map(data.subset, data.sides())
         scaler, ubms = Scaler.load(data.models[0]), gmm.unpack(data.models[0])
         if len(ubms) > 1 and len(np.unique(dev.labels)) < 2:
-            ubms = [ubms[(len(ubms) - 1) // 2]]
+            ubms = [ubms[middle(len(ubms))]]
             log.warning("dev has under two classes, so the UBM's size is fixed at %d", len(ubms[0]))
-        trained = [self._train(train.inputs[0], scaler, ubm, rng) for ubm in ubms]
-        best = self._choose(trained, train, dev) if len(ubms) > 1 else 0
-        return Fitted(trained[best][0], chosen={"components": len(ubms[best])})
+        states, vectors = zip(
+            *(self._train(train.inputs[0], scaler, ubm, rng) for ubm in ubms), strict=True
+        )
+        if not len(dev):
+            return Fitted(states[0], chosen={"components": len(ubms[0])}, tuned=False)
+        of_dev = [self.apply(state, *dev.inputs) for state in states]
+        scores = np.stack(
+            [
+                cosine.score(cosine.train(own, train.labels, train.num_classes), held)
+                for own, held in zip(vectors, of_dev, strict=True)
+            ]
+        )
+        selector = Selector(data.target, free=Calibration(scale=True, threshold=True))
+        clips = np.concatenate(data.sides()).tolist()
+
+        def retune(hidden: Array) -> Outputs:
+            seen = ~hidden[data.tuning]
+            index = selector.choose(scores[:, seen], dev.labels[seen]).index
+            return dict(zip(clips, [*vectors[index], *of_dev[index]], strict=True))
+
+        best = selector.choose(scores, dev.labels).index
+        chosen: dict[str, float | str] = {"components": len(ubms[best])}
+        return Fitted(states[best], chosen, tuned=len(ubms) > 1, retune=retune)
 
     def apply(self, state: State, *inputs: Sequence[Array]) -> Array:
         (ubm,), on = gmm.unpack(state), backend.current()
@@ -51,12 +73,3 @@ class Ivector(Trainable):
             matrix, curve = variability.train(spool, ubm, self.dim, self.iterations, rng, on)
             vectors = variability.Extractor(matrix, on).ivectors(spool.blocks())
         return scaler.state() | gmm.pack([ubm]) | {"matrix": matrix, "curve": curve}, vectors
-
-    def _choose(
-        self, trained: Iterable[tuple[State, Array]], train: Examples, dev: Examples
-    ) -> int:
-        scores = []
-        for state, vectors in trained:
-            classifier = cosine.train(vectors, train.labels, train.num_classes)
-            scores.append(cosine.score(classifier, self.apply(state, *dev.inputs)))
-        return selection.Trial(np.stack(scores), dev.labels, threshold=True).choose().index
