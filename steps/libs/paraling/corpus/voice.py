@@ -7,10 +7,10 @@ resonators.
 import math
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp.jit import njit
 
 RATE = 16_000
 STEP = 80
@@ -79,7 +79,7 @@ def synthesise(traits: Traits, seconds: float, snore: bool, rng: np.random.Gener
     return samples.astype(np.int16)
 
 
-@numba.njit(cache=True)
+@njit
 def _render(
     pitch: Array,
     voicing: Array,
