@@ -1,13 +1,13 @@
 import shutil
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from paraling.corpus import division
-from paraling.corpus.facts import Facts
-from paraling.corpus.listing import Listing, Row
+from paraling.corpus import division, labels
+from paraling.corpus.listing import Row, rows_by
 from paraling.corpus.options import Options
 from paraling.errors import UserError
 from paraling.io.audio import Source
@@ -16,8 +16,12 @@ from paraling.io.audio import Source
 def divide(clips):
     """The split of each (number, speaker, label, audio)."""
     rows = [Row("", "", Source(f"/{i}.wav"), label, who) for i, who, label, _ in clips]
-    facts = {Source(f"/{i}.wav"): Facts(str(sound), 1, 16000, 0, False) for i, *_, sound in clips}
-    division.complete(Listing(None, rows), facts, speakers_known=True)
+    facts = {Source(f"/{i}.wav"): SimpleNamespace(digest=str(sound)) for i, *_, sound in clips}
+    ties = [
+        *rows_by(rows, lambda row: row.speaker).values(),
+        *rows_by(rows, lambda row: facts[row.source].digest).values(),
+    ]
+    division.complete(rows, facts, ties, labels.ClassLabels(), speakers_known=True)
     return {clip[0]: row.split for clip, row in zip(clips, rows, strict=True)}
 
 
@@ -51,7 +55,7 @@ def test_copies_under_different_speakers_stay_together():
 def test_three_speakers_a_class_are_enough_and_two_are_refused():
     clips = [(i, str(i), "xy"[i % 2], i) for i in range(6)]
     assert set(Counter(divide(clips).values()).values()) == {2}
-    with pytest.raises(UserError, match=r"at least 3 for each class.*'y' has 2"):
+    with pytest.raises(UserError, match=r"at least 3 for each class, and 'y' has 2\."):
         divide(clips[:5])
 
 

@@ -47,6 +47,14 @@ def test_a_2017_package_with_hidden_and_then_released_test_labels(package):
     assert labels(package.prepare(), "test") == ["C", "NC"]
 
 
+def test_a_package_keeps_its_order_of_classes(package):
+    package.write("lab/ComParE2017_Addressee.tsv", lines("train", "devel", labels=["ADS", "CDS"]))
+    assert package.prepare().class_order == ("CDS", "ADS")
+    assert package.prepare(map={"CDS": "child"}).class_order == ("child", "ADS")
+    package.write("arff/x.ComParE.train.arff", "@attribute class {ADS, CDS}\n@data\n")
+    assert package.prepare().class_order == ("ADS", "child")
+
+
 @pytest.mark.parametrize("one_table", [True, False])
 def test_later_editions(package, one_table):
     tables = {split: lines(split, delimiter=",") for split in ("train", "devel")}
@@ -88,6 +96,19 @@ def test_class_folders(bench):
     assert len(bench.by_name()) == 11
     bench.clip("stray.wav")
     assert "stray.wav is in no class folder" in bench.refusal()
+
+
+def test_what_a_scan_passes_over_is_counted_and_named(bench, caplog):
+    for i in range(6):
+        bench.clip(f"{'ab'[i % 2]}/{i}.wav")
+    names = [*(f"a/{i}.pdf" for i in range(20)), "b/dictation.dss"]
+    for name in names:
+        bench.write(name, "")
+    bench.prepare(no_speakers=True)
+    assert "Passed over, as no part of the corpus: 21" in caplog.text
+    assert "dictation.dss" in caplog.text
+    listed = (bench.data / "passed_over.txt").read_text().splitlines()
+    assert set(listed) == {str(bench.root / name) for name in names}
 
 
 @pytest.mark.parametrize("place", [".", "work"])
@@ -142,6 +163,56 @@ def test_kaldi_cuts_our_segments_and_we_read_its_features(kaldi_dirs, kaldi):
     assert {key: len(ark.read(*at)) for key, at in entries.items()} == {"dev_a": 38, "dev_b": 57}
 
 
+@pytest.fixture
+def asr_dir(bench):
+    """One data directory as a speech recogniser's recipe leaves it."""
+    keys = [f"s{i}-{j}" for i in range(10) for j in range(2)]
+    bench.write("wav.scp", "".join(f"{key} {bench.clip(f'{key}.wav')}\n" for key in keys))
+    bench.write("utt2spk", "".join(f"{key} {key[:2]}\n" for key in keys))
+    bench.write("text", "".join(f"{key} this is sentence {key}\n" for key in keys))
+    bench.write("utt2dur", "".join(f"{key} 0.02\n" for key in keys))
+    bench.write("utt2mic", "".join(f"{key} mic{key[-1]}\n" for key in keys))
+    bench.write("spk2gender", "".join(f"s{i} {'fm'[i % 2]}\n" for i in range(10)))
+    bench.write("spk2age", "".join(f"s{i} {20 + i}\n" for i in range(10)))
+    return bench
+
+
+def test_transcripts_are_no_labels_and_other_tables_are_columns(asr_dir):
+    assert "text seems to hold transcripts. Add utt2label" in asr_dir.refusal()
+    assert "has no table spk2sex" in asr_dir.refusal(columns={"label": "spk2sex"})
+    last = asr_dir.prepare(columns={"label": "spk2gender"}).utterances[-1]
+    assert (last.label, last.columns) == ("m", {"spk2age": "29", "utt2mic": "mic1"})
+    last = asr_dir.prepare(columns={"label": "spk2age"}, target="number").utterances[-1]
+    assert (last.label, last.columns) == ("29", {"spk2gender": "m", "utt2mic": "mic1"})
+
+
+def test_perturbed_copies_stay_with_their_originals(asr_dir):
+    asr_dir.write("utt2uniq", "s0-0 s0-0\ns5-0 s0-0\n")
+    found = asr_dir.prepare(columns={"label": "utt2mic"}).utterances
+    assert {u.speaker for u in found if u.group == "s0"} == {"s0", "s5"}
+
+
+def test_labels_that_are_not_utf8_are_refused(kaldi_dirs):
+    (kaldi_dirs.root / "train/utt2label").write_text("train_a боль\ntrain_b well\n", "cp1251")
+    assert "utt2label is not in UTF-8" in kaldi_dirs.refusal()
+
+
+def test_entries_of_a_wave_archive_are_read_and_written_as_kaldi_has_them(asr_dir):
+    archive, entries, originals = b"", "", {}
+    for path in sorted(asr_dir.root.glob("*.wav")):
+        archive += f"{path.stem} ".encode()
+        entries += f"{path.stem} wav.ark:{len(archive)}\n"
+        archive += path.read_bytes()
+        originals[path.stem] = audio.read(audio.Source(str(path)))
+    (asr_dir.root / "wav.ark").write_bytes(archive)
+    asr_dir.write("wav.scp", entries)
+    asr_dir.prepare(columns={"label": "utt2mic"})
+    assert datadir.validate(asr_dir.data / "train") == []
+    for key, source in datadir.read_sources(asr_dir.data / "train").items():
+        assert source.location.startswith(f"{asr_dir.root}/wav.ark:")
+        np.testing.assert_array_equal(audio.read(source), originals[key])
+
+
 def test_our_data_directories_are_a_corpus(bench):
     before = bench.prepare(bench.table(bench.rows())).utterances
     copy = shutil.move(bench.data, bench.root / "copy")
@@ -156,6 +227,8 @@ def test_our_data_directories_are_a_corpus(bench):
         ("wav.scp", "rec a.wav\nrec b.wav\n", "listed twice"),
         ("segments", "train_a other 0 1\n", "not in wav.scp"),
         ("segments", "train_a rec 0 nan\n", "Correct the times"),
+        ("segments", "train_a rec 0 1 A\n", "perhaps a channel"),
+        ("segments", "train_a rec 0 1 -2\n", "Count channels from 0"),
         ("utt2label", "train_a well\n", "train_b has no label"),
         ("utt2label", "", "has no labels"),
         ("utt2spk", "train_a x\ntrain_b x\nghost x\n", "no audio for ghost"),

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -75,6 +76,18 @@ def test_an_edit_is_noticed_and_stage_0_mends_it(ready, tmp_path, name):
     (tmp_path / name).write_text((tmp_path / name).read_text() + "\n")
     assert_stale(ready.data)
     assert len(ready.prepare("").utterances) == 12
+    assert (ready.data / "train/feats.scp").exists()
+
+
+def test_an_older_versions_folder_is_made_again_and_keeps_its_files(ready):
+    before = manifest.load(ready.data)
+    (ready.data / "train/feats.scp").touch()
+    receipt = json.loads((ready.data / "receipt.json").read_text())
+    del receipt["format"]
+    (ready.data / "receipt.json").write_text(json.dumps(receipt))
+    with pytest.raises(UserError, match=r"upgraded.*--stage 0"):
+        manifest.load(ready.data)
+    assert ready.prepare("") == before
     assert (ready.data / "train/feats.scp").exists()
 
 

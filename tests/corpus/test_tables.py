@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from paraling.corpus import forms, sheets
-from paraling.corpus.options import parse_columns
+from paraling.corpus.options import Options, parse_columns
 from paraling.errors import UserError
 
 SAVED_AS = {
@@ -62,7 +62,7 @@ def test_values_stay_text(bench):
             "speaker": speaker,
             "split": split,
         }
-        for speaker, split in (("007", "train"), ("7", "dev"))
+        for speaker, split in (("007", "train"), ("8", "dev"))
         for i, label in enumerate(labels)
     ]
     utterances = bench.prepare(bench.table(rows, "labels.csv")).utterances
@@ -156,7 +156,7 @@ def test_one_class_or_too_many_is_refused(bench):
     rows = bench.rows()
     assert "two classes" in bench.refusal(bench.table([row | {"label": "x"} for row in rows]))
     many = [rows[0] | {"label": i, "file": f"{i}.wav"} for i in range(201)]
-    assert "the limit is 200" in bench.refusal(bench.table(many))
+    assert "the limit is 200" in bench.refusal(bench.table(many), target="class")
 
 
 @pytest.mark.parametrize("split", ["dev", "test"])
@@ -215,6 +215,78 @@ def test_bad_columns_are_refused(text):
 def test_any_text_gives_rows_or_a_refusal(shared_bench, pieces):
     path = shared_bench.write("fuzz.csv", "file,label,split,start,end\n" + "".join(pieces))
     with contextlib.suppress(UserError):
-        listing = forms.read(path, {}, [])
+        listing = forms.read(path, Options())
         assert listing.rows or listing.faults
         assert all(row.source.start >= 0 and "\n" not in row.label for row in listing.rows)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp1251", "больной здоровый"),
+        ("cp1251", "боль no"),
+        ("cp1251", "м ж"),
+        ("cp1250", "złość radość"),
+        ("cp1250", "horečka zdravý"),
+        ("cp1250", "hněv štěstí"),
+        ("cp1250", "prehlađen zdrav"),
+        ("cp1250", "răcit şcolar"),
+        ("cp1254", "kızgın doğal"),
+        ("gbk", "感冒 健康"),
+        ("gbk", "男 女"),
+        ("cp949", "감기 정상"),
+        ("cp949", "남 여"),
+        ("cp932", "風邪 健康"),
+    ],
+)
+def test_other_legacy_encodings_are_refused_and_not_garbled(bench, encoding, labels):
+    path = bench.table(bench.rows())
+    cold, well = labels.split()
+    path.write_text(path.read_text().replace("cold", cold).replace("well", well), encoding)
+    assert "Save it as UTF-8" in bench.refusal()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "fièvre gêné à l’œil, 37 °C",
+        "Erkältung, Größe, müde",
+        "¿niño? 1º",
+        "irritação",
+        "felicità",
+        "forkjølet på",
+        "José Müller, Núñez, 5 µs, 37ºC, £5, 2 m³",
+    ],
+)
+def test_western_languages_are_read_from_windows_1252(tmp_path, words):
+    (tmp_path / "t.csv").write_text(text := f"file,label\na.wav,{words}\n", "cp1252")
+    assert sheets.read_text(tmp_path / "t.csv") == text
+
+
+def test_other_columns_get_decimal_points_and_lose_errors(bench):
+    path = bench.table([row | {"bmi": "23,5"} for row in bench.rows()])
+    path.write_text(path.read_text().replace("\t", ";").replace("23,5", "#DIV/0!", 1))
+    assert [u.columns["bmi"] for u in bench.prepare().utterances[:2]] == ["", "23.5"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "hint"),
+    [
+        (lambda name: f"/mnt/old/{name}", "but {root}/audio/s0_0.wav is"),
+        (lambda name: name.removeprefix("audio/"), "but {root}/audio/s0_0.wav is"),
+        (lambda name: name.removesuffix(".wav"), "but {root}/audio/s0_0.wav is"),
+        (lambda name: f"disk/x{name[6:]}", "There is no folder {root}/disk"),
+    ],
+)
+@pytest.mark.parametrize("skip_bad", [False, True])
+def test_wrong_paths_give_a_short_message_with_their_likely_cause(bench, edit, hint, skip_bad):
+    rows = bench.rows()
+    rows += [rows[i % 12] | {"file": f"audio/{i}.wav"} for i in range(488)]
+    table = bench.table([row | {"file": edit(row["file"])} for row in rows])
+    message = bench.refusal(table, skip_bad=skip_bad)
+    assert len(message.splitlines()) < 10
+    assert "500 of 500 files are missing" in message
+    assert hint.format(root=bench.root) in message
+    assert len((bench.data / "faults.txt").read_text().splitlines()) == 500
+    bench.prepare(bench.table(rows[:12]))
+    assert not (bench.data / "faults.txt").exists()

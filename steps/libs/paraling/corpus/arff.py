@@ -29,6 +29,17 @@ def read_features(paths: Iterable[Path]) -> Iterator[tuple[str, Array]]:
             yield name, values
 
 
+def classes(path: Path) -> tuple[str, ...]:
+    """The values of the last nominal attribute, in the order that a submission must keep."""
+    declared = ""
+    for _, line in _lines(path):
+        if line.lower() == "@data":
+            break
+        if (match := _ATTRIBUTE.match(line)) and match[2].startswith("{"):
+            declared = match[2].strip("{} ")
+    return tuple(name.strip(" '\"") for name in declared.split(","))
+
+
 def _instances(path: Path) -> Iterator[tuple[str, str, Array]]:
     lines = _lines(path)
     kept: list[bool] = []

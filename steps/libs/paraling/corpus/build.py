@@ -2,110 +2,124 @@
 
 import logging
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from paraling.corpus import checks, demo, division, facts, forms, ids, package, speakers
-from paraling.corpus.facts import Facts
-from paraling.corpus.listing import Listing, Row, printable
+from paraling.corpus import (
+    checks,
+    demo,
+    division,
+    findings,
+    forms,
+    groups,
+    ids,
+    labels,
+    package,
+    speakers,
+)
+from paraling.corpus.listing import Listing, Row, printable, rows_by
 from paraling.corpus.options import Options
 from paraling.corpus.records import SPLITS, Corpus, Utterance
-from paraling.io.audio import Source
+from paraling.corpus.survey import Survey, survey
 
 log = logging.getLogger(__name__)
 
 
 def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
-    """Read, check and divide a corpus. Of ``data``, only the cache of audio facts is written."""
-    path = Path(options.corpus)
+    """Read, check and divide a corpus. ``data`` gets only a cache and the lists of ``findings``."""
     outputs = [data.parent, data, data.parent / "exp", data.parent / demo.FOLDER]
-    listing = forms.read(path, options.columns, outputs)
-    speakers_known = speakers.assign(listing, options)
-    listing.faults += [*checks.rows_complete(listing.rows), *checks.spelling(listing.rows)]
-    listed = list(listing.rows)
-    measured = _measure(listing, data / "audio_facts.json", threads)
-    if options.skip_bad and listing.unusable:
-        log.warning("\n  ".join(["Left out, because of --skip-bad:", *listing.unusable]))
-        listing.skipped, listing.unusable = len(listing.unusable), []
-        listing.notes.append(f"Clips left out as unusable: {listing.skipped}.")
-        listed = listing.rows
-    copies = checks.copies(listing.rows, measured)
+    listing = _list(options, data, outputs)
+    listing.faults += checks.rows_complete(listing.rows)
+    listed = listing.rows
+    found = survey(listing, options, data, threads)
+    # Clips that are refused still count here, so that their absence causes no further faults.
+    checked = listed if listing.unusable else listing.rows
+    kind = labels.KINDS[options.target or "class"]
+    originals = rows_by(checked, lambda row: row.original).values()
     listing.faults += [
-        *checks.classes(listed),
-        *checks.speakers_apart(listed),
-        *checks.copies_apart(copies),
+        *kind.untrainable(checked),
+        *checks.speakers_apart(checked),
+        *checks.copies_apart([*found.copies, *originals]),
+        *checks.overlaps_apart(found.overlaps),
     ]
-    listing.refuse_if_faulty()
+    findings.refuse_if_faulty(listing, data)
 
     own_test = any(row.split == "test" for row in listing.rows)
-    division.complete(listing, measured, speakers_known)
-    _report_copies(copies, listing)
-    synthetic = listing.synthetic or _is_synthetic(listing)
-    challenge = None if synthetic else listing.challenge
+    _note_parted_recordings(listing)
+    note = division.complete(listing.rows, found.facts, found.ties, kind, listing.speakers_known)
+    corpus = replace(_corpus(listing, found, options), own_test=own_test, split_note=note)
     sizes = Counter(row.split for row in listing.rows)
-    if challenge and tuple(sizes[s] for s in SPLITS) != package.CHALLENGES[challenge].sizes:
-        listing.notes.append(
+    edition = package.CHALLENGES.get(corpus.challenge or "")
+    if edition and tuple(sizes[split] for split in SPLITS) != edition.sizes:
+        note = (
             "The splits differ in size from the challenge's, so published figures do not compare."
         )
-    corpus = Corpus(
-        name=printable(_title(path)),
-        utterances=_utterances(listing.rows, measured),
-        speakers_known=speakers_known,
-        synthetic=synthetic,
-        challenge=challenge,
-        arffs=listing.arffs,
-        notes=tuple(listing.notes),
-        split_note=listing.split_note,
-        target="number" if options.target == "number" else "class",
-        class_order=package.CHALLENGES[challenge].classes if challenge else (),
-        own_test=own_test,
-        by_clip=options.no_speakers,
-    )
+        corpus = replace(corpus, notes=(*corpus.notes, note))
     return corpus, listing
 
 
-def summary(corpus: Corpus) -> str:
-    """A line for each split, by which to see that the corpus was read as it was meant."""
-    classes = sorted({utterance.label for utterance in corpus.utterances if utterance.label})
-    lines = [f"Corpus {corpus.name}" + (" (synthetic)" if corpus.synthetic else "")]
-    for split in SPLITS:
-        if not (part := [utterance for utterance in corpus.utterances if utterance.split == split]):
-            lines.append(f"  {split:5} none")
-            continue
-        counts = Counter(utterance.label for utterance in part)
-        voices = len({u.speaker for u in part}) if corpus.speakers_known else "unknown"
-        minutes = sum(utterance.seconds for utterance in part) / 60
-        labels = ", ".join(f"{label} {counts[label]}" for label in classes)
-        lines.append(
-            f"  {split:5} {len(part)} clips, {minutes:.1f} min, {voices} speakers: "
-            + ("labels hidden" if None in counts else labels)
-        )
-        if None not in counts and (absent := [c for c in classes if c not in counts]):
-            lines.append(f"        It lacks {', '.join(absent)}: its UAR covers the other classes.")
-    return "\n".join([*lines, *corpus.notes, corpus.split_note]).rstrip()
-
-
-def _measure(listing: Listing, cache: Path, threads: int) -> dict[Source, Facts]:
-    """The facts of each clip. Rows whose audio is refused move to ``listing.unusable``."""
-    results = facts.gather((row.source for row in listing.rows), listing.stamp, cache, threads)
-    measured = {source: found for source, found in results.items() if isinstance(found, Facts)}
+def for_testing(options: Options, cache_folder: Path, threads: int) -> Corpus:
+    """Every labelled clip of a corpus as its test split, whichever splits and folds it gives."""
+    listing = _list(options, cache_folder, [cache_folder], labelled_only=True)
+    if not listing.rows and not listing.unusable:
+        listing.faults.append("No clip has a label. Give labels to compare the model's with.")
     for row in listing.rows:
-        if row.source not in measured:
-            place = "" if row.origin == row.source.location else f"{row.origin}: "
-            listing.unusable.append(f"{place}{results[row.source]}")
-    listing.rows = [row for row in listing.rows if row.source in measured]
-    return measured
+        row.split, row.fold = "test", ""
+    found = survey(listing, options, cache_folder, threads)
+    findings.refuse_if_faulty(listing, cache_folder)
+    return replace(_corpus(listing, found, options), challenge=None, own_test=True)
 
 
-def _report_copies(copies: list[list[Row]], listing: Listing) -> None:
-    disputed = 0
-    for twins in copies:
-        differ = len({row.label for row in twins}) > 1
-        disputed += differ
-        names = (f"{row.name} (label '{row.label}')" if differ else row.name for row in twins)
-        log.warning("The same audio, within %s: %s.", twins[0].split, " and ".join(names))
-    if copies:
-        labels = f", of which {disputed} under different labels" if disputed else ""
-        listing.notes.append(f"Recordings that occur more than once: {len(copies)}{labels}.")
+def _list(
+    options: Options, folder: Path, outputs: Sequence[Path], labelled_only: bool = False
+) -> Listing:
+    """The rows of a corpus with their labels and speakers, before any audio is read."""
+    findings.clear(folder)
+    listing = forms.read(forms.locate(Path(options.corpus)), options, outputs)
+    for remark in listing.remarks:
+        log.info("%s", remark)
+    findings.report_passed_over(listing.passed_over, folder)
+    labels.rename(listing, options.map)
+    if labelled_only and (hidden := sum(not row.label for row in listing.rows)):
+        listing.notes.append(f"Clips left out for lack of a label: {hidden}.")
+        listing.rows = [row for row in listing.rows if row.label]
+    if not options.target:
+        labels.refuse_if_ambiguous(listing.rows)
+    speakers.assign(listing, options)
+    listing.faults += [
+        *labels.KINDS[options.target or "class"].read(listing.rows),
+        *checks.spelling(listing.rows, "speaker"),
+        *checks.spelling(listing.rows, "fold"),
+        *checks.listed_once(listing.rows),
+    ]
+    return listing
+
+
+def _note_parted_recordings(listing: Listing) -> None:
+    """Without speakers, a corpus's own splits are trusted even where they cut a recording."""
+    recordings = groups.recordings([row for row in listing.rows if not row.speaker])
+    if parted := sum(len({(row.split, row.fold) for row in parts}) > 1 for parts in recordings):
+        listing.notes.append(
+            f"Recordings with segments in more than one split or fold: {parted}. A voice or a room "
+            "that is on both sides inflates the results."
+        )
+
+
+def _corpus(listing: Listing, found: Survey, options: Options) -> Corpus:
+    synthetic = listing.synthetic or _is_synthetic(listing)
+    return Corpus(
+        name=printable(_title(forms.locate(Path(options.corpus)))),
+        utterances=_utterances(listing.rows, found),
+        speakers_known=listing.speakers_known,
+        synthetic=synthetic,
+        challenge=None if synthetic else listing.challenge,
+        arffs=listing.arffs,
+        notes=tuple(listing.notes),
+        target="number" if options.target == "number" else "class",
+        class_order=listing.class_order,
+        by_clip=options.no_speakers,
+    )
 
 
 def _is_synthetic(listing: Listing) -> bool:
@@ -123,12 +137,12 @@ def _title(path: Path) -> str:
     return path.parent.name if generic else path.name if path.is_dir() else path.stem
 
 
-def _utterances(rows: list[Row], measured: dict[Source, Facts]) -> tuple[Utterance, ...]:
-    found = [measured[row.source] for row in rows]
-    keys, owners = ids.assign(rows, [fact.digest for fact in found])
-    sounds = [key if fact.constant else fact.digest for key, fact in zip(keys, found, strict=True)]
-    groups = division.inseparable(owners, sounds)
-    names = dict(sorted(zip(groups, owners, strict=True), reverse=True))
+def _utterances(rows: list[Row], found: Survey) -> tuple[Utterance, ...]:
+    facts = [found.facts[row.source] for row in rows]
+    keys, owners = ids.assign(rows, [fact.digest for fact in facts])
+    numbers = groups.connect(rows, found.ties).tolist()
+    # A group goes by the name of its first speaker.
+    names = dict(sorted(zip(numbers, owners, strict=True), reverse=True))
     utterances = (
         Utterance(
             id=key,
@@ -143,8 +157,8 @@ def _utterances(rows: list[Row], measured: dict[Source, Facts]) -> tuple[Utteran
             rate=fact.rate,
             level=fact.level,
             columns=row.columns,
-            group=names[group],
+            group=names[number],
         )
-        for row, fact, key, owner, group in zip(rows, found, keys, owners, groups, strict=True)
+        for row, fact, key, owner, number in zip(rows, facts, keys, owners, numbers, strict=True)
     )
     return tuple(sorted(utterances, key=lambda utterance: utterance.id))

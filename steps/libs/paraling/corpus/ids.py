@@ -11,15 +11,15 @@ _LONGEST = 100
 def assign(rows: Sequence[Row], digests: Sequence[str]) -> tuple[list[str], list[str]]:
     """The utterance id and the speaker id of each row, whatever the order of the rows.
 
-    An id is ``SPEAKER-STEM``, with a segment's times in milliseconds. A clip without a speaker is
-    its own. Ids from a Kaldi data directory stay, if they already keep these rules.
+    An id is ``SPEAKER-STEM``, with any channel and times in milliseconds. A clip without a speaker
+    is its own. Ids from a Kaldi data directory stay, if they already keep these rules.
     """
     keys = [row.key for row in rows]
     speakers = [row.speaker or row.key for row in rows]
     if _usable(keys) and _usable(set(speakers)) and sort_alike(keys, speakers):
         return keys, speakers
 
-    stems = [_word(row.stem) + _times(row) for row in rows]
+    stems = [_word(row.stem) + _part(row) for row in rows]
     # Ties go by the audio, since a path may hold the name of a class.
     order = sorted(range(len(rows)), key=lambda i: (stems[i], digests[i], rows[i].name))
     owners = {name: _word(name) for name in sorted({row.speaker for row in rows} - {""})}
@@ -51,11 +51,14 @@ def _word(text: str) -> str:
     return re.sub(r"^-|[^\w.-]", "_", text)[:_LONGEST] or "_"
 
 
-def _times(row: Row) -> str:
-    if row.key or not row.source.is_segment:
+def _part(row: Row) -> str:
+    if row.key:
         return ""
+    channel = "" if row.source.channel is None else f"-ch{row.source.channel}"
+    if not row.source.is_segment:
+        return channel
     end = "end" if row.source.end is None else f"{round(row.source.end * 1000):08d}"
-    return f"-{round(row.source.start * 1000):08d}-{end}"
+    return f"{channel}-{round(row.source.start * 1000):08d}-{end}"
 
 
 def _nested(speakers: set[str], words: list[str]) -> bool:

@@ -5,13 +5,14 @@ import json
 import os
 import re
 import shlex
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from paraling.errors import UserError, nearest
 from paraling.io import files
 
-ROLES = ("file", "label", "speaker", "split", "fold", "start", "end")
+ROLES = ("file", "label", "speaker", "split", "fold", "start", "end", "duration", "channel")
 TARGETS = ("class", "number")
 MEMORY = "corpus.json"
 
@@ -73,7 +74,7 @@ class Options:
         return shlex.join(words)
 
     def _speaker_choices(self) -> int:
-        ways = (self.speaker_pattern, self.utt2spk, self.no_speakers, "speaker" in self.columns)
+        ways = (self.speaker_pattern, self.utt2spk, self.no_speakers, self.columns.get("speaker"))
         return sum(map(bool, ways))
 
 
@@ -129,11 +130,11 @@ def parse_map(text: str) -> dict[str, str]:
 
 
 def parse_columns(text: str) -> dict[str, str]:
-    """Read ``file=Recording,label=Diagnosis``. A header may itself hold commas."""
+    """Read ``file=Recording,label=Diagnosis``. A header may hold commas, or be empty."""
     columns: dict[str, str] = {}
     for pair in re.split(r",(?=\s*\w+\s*=)", text) if text else ():
-        role, _, name = (part.strip() for part in pair.partition("="))
-        if not name:
+        role, equals, name = (part.strip() for part in pair.partition("="))
+        if not equals or (not name and role.lower() in ("file", "label")):
             raise UserError(f"--columns: '{pair}' is not ROLE=HEADER, as in label=Diagnosis.")
         if (role := role.lower()) not in ROLES:
             raise UserError(f"--columns: '{role}' is not a role. {nearest(role, ROLES)}")
@@ -141,6 +142,16 @@ def parse_columns(text: str) -> dict[str, str]:
             raise UserError(f"--columns gives '{role}' twice. Keep one.")
         columns[role] = name
     return columns
+
+
+def refuse_other_roles(columns: Mapping[str, str], roles: Sequence[str], form: str) -> None:
+    if others := [role for role in columns if role not in roles]:
+        raise UserError(f"--columns takes only {', '.join(roles)} for {form}, not '{others[0]}'.")
+
+
+def refuse_tier(options: Options, corpus: Path) -> None:
+    if options.tier:
+        raise UserError(f"--tier needs a folder of recordings with annotation files, not {corpus}.")
 
 
 def absolute(path: str) -> str:

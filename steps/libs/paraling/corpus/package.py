@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from paraling.corpus import sheets
+from paraling.corpus import arff, sheets
+from paraling.corpus.header import HEADER_WITHIN, heading
 from paraling.corpus.listing import SPLIT_NAMES, Listing, Row, known, printable
-from paraling.corpus.table import HEADER_WITHIN, heading
+from paraling.corpus.options import refuse_other_roles
 from paraling.errors import UserError
 from paraling.io import audio
 
@@ -39,6 +40,7 @@ def is_package(folder: Path) -> bool:
 
 def read(folder: Path, columns: Mapping[str, str], listing: Listing) -> None:
     """Add a package's clips to ``listing``. A test clip needs no row in any table."""
+    refuse_other_roles(columns, ("file", "label", "speaker"), "a package")
     for part in ("wav", "lab", "arff"):
         listing.stamp.add_folder(folder / part)
     tables = sorted(path for path in (folder / "lab").iterdir() if _TABLE.fullmatch(path.name))
@@ -52,22 +54,26 @@ def read(folder: Path, columns: Mapping[str, str], listing: Listing) -> None:
         listing.stamp.add_small(table)
         with table.open("rb") as stream:
             listing.synthetic |= SYNTHETIC.encode() in stream.readline(200)
-        for origin, name, label, speaker, others in _entries(table, columns):
+        for origin, name, label, speaker, cells in _entries(table, columns):
             row = _clip(origin, folder / "wav", name, SPLIT_NAMES.get(table.stem.lower(), ""))
-            row.label, row.speaker, row.columns = label, speaker, others
+            row.label, row.speaker, row.columns = label, speaker, cells
             first = rows.setdefault(row.name, row)
             if first is row:
                 continue
             if first.origin.startswith(f"{table},") or len({first.label, label} - {""}) > 1:
                 listing.faults.append(f"{first.origin} and {origin} both list {name}. Keep one.")
             first.label, first.speaker = first.label or label, first.speaker or speaker
-    for path in audio.find(folder / "wav"):
+    recordings, others = audio.scan(folder / "wav")
+    listing.passed_over += map(str, others)
+    for path in recordings:
         if (name := str(path).removeprefix(f"{folder}/wav/")) not in rows:
             row = _clip(str(path), folder / "wav", name, "")
             if row.split == "test":
                 rows[name] = row
             elif row.split:
                 listing.unusable.append(f"{path} has no row in {folder / 'lab'}. Add its label.")
+            else:
+                listing.passed_over.append(str(path))
     listing.rows += rows.values()
 
     arffs = (folder / "arff").glob("[!.]*.ComParE.*.arff")
@@ -80,7 +86,10 @@ def read(folder: Path, columns: Mapping[str, str], listing: Listing) -> None:
     stems = {table.stem.lower() for table in tables}
     for task, edition in CHALLENGES.items():
         if f"compare2017_{edition.title.lower()}" in stems and labels == set(edition.classes):
-            listing.challenge = task
+            listing.challenge, listing.class_order = task, edition.classes
+    for path in listing.arffs[:1]:
+        if set(declared := arff.classes(path)) == labels:
+            listing.class_order = declared
 
 
 def _clip(origin: str, wav: Path, name: str, split: str) -> Row:
@@ -108,9 +117,9 @@ def _entries(
     header = [heading(cell) for cell in sheet.rows[top - 1][1]] if top else []
     place = {"file": 0, "label": 1}
     for role in ("file", "label", "speaker"):
-        if (name := heading(columns.get(role, role))) in header:
+        if (name := heading(columns.get(role, role))) and name in header:
             place[role] = header.index(name)
-        elif role in columns and "test" not in table.stem.lower():
+        elif columns.get(role) and "test" not in table.stem.lower():
             raise UserError(f"{table} has no column '{name}'. It has: {', '.join(header)}.")
     for number, cells in sheet.rows[top:]:
         cell = dict(enumerate(cells))

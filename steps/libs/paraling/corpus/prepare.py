@@ -42,8 +42,9 @@ def confirm(folder: Path, given: Options) -> None:
 def _make(
     task: str, data: Path, given: Options, memory: Memory | None, threads: int
 ) -> receipt.Receipt:
-    from paraling.corpus import build, datadir, demo, forms, manifest
+    from paraling.corpus import build, datadir, demo, manifest
     from paraling.corpus.records import SPLITS
+    from paraling.corpus.summary import summarise
 
     outputs = [data / split for split in SPLITS]
     if not memory and (foreign := [path for path in outputs if path.exists()]):
@@ -58,8 +59,7 @@ def _make(
         demo.provide(task, Path(own_demo))
         options = replace(options, corpus=own_demo)
 
-    located = replace(options, corpus=str(forms.locate(Path(options.corpus))))
-    corpus, listing = build.build(located, data, threads)
+    corpus, listing = build.build(options, data, threads)
     audio = files.digest(sorted(utterance.digest for utterance in corpus.utterances))
     if memory and not memory.synthetic and memory.audio != audio and _differ(options, memory):
         raise _occupied(data, memory)
@@ -72,7 +72,7 @@ def _make(
     remember(data, Memory(options, corpus.synthetic, audio))
     for path in outputs:
         if part := [utterance for utterance in corpus.utterances if utterance.split == path.name]:
-            datadir.write(path, part)
+            datadir.write(path, part, corpus.by_clip)
         else:
             files.remove(path)
     manifest.save(data, corpus)
@@ -81,7 +81,7 @@ def _make(
     bound = any(path.startswith(f"{data.parent}/") for path in read) or any(data.glob("*/links"))
     # Nothing tells whether a command's output has changed, or a skipped clip has become readable.
     settled = not (listing.skipped or any(u.source.is_command for u in corpus.utterances))
-    summary = build.summary(corpus)
+    summary = summarise(corpus)
     if options.corpus == own_demo:
         summary += "\nThis is the synthetic demo corpus. For your own, give --corpus PATH."
     made = receipt.Receipt(

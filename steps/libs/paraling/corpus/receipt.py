@@ -9,6 +9,9 @@ from paraling.io import files
 
 NAME = "receipt.json"
 
+FORMAT = 2
+"""Raised when later stages need more of a manifest, or of its checks, than older ones gave."""
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -25,12 +28,15 @@ class Receipt:
     written: dict[str, str | None]
     stamp: Stamp
     summary: str
+    format: int = FORMAT
 
     def save(self, data: Path) -> None:
         files.write_text(data / NAME, json.dumps(vars(self) | {"stamp": vars(self.stamp)}))
 
     def outdated(self, data: Path) -> str | None:
         """Why the outputs in ``data`` no longer stand for the corpus, if they do not."""
+        if self.format != FORMAT:
+            return "paraling has been upgraded"
         if self.home not in (None, str(data)):
             return f"{data.parent} has been moved or copied"
         edited = (name for name, digest in self.written.items() if content(data / name) != digest)
@@ -43,6 +49,6 @@ class Receipt:
 def load(data: Path) -> Receipt | None:
     try:
         saved = json.loads((data / NAME).read_bytes())
-        return Receipt(**saved | {"stamp": Stamp(**saved["stamp"])})
+        return Receipt(**{"format": 1} | saved | {"stamp": Stamp(**saved["stamp"])})
     except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError):
         return None

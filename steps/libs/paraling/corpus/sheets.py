@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,21 @@ from paraling.errors import UserError
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (".tsv", ".csv", *WORKBOOKS)
 MAX_BYTES = 1 << 27
+
+_RUN = re.compile(r"[¡-ÿ]{3}|(?<!\w)[¡-ÿ]{2}(?!\w)")
+# Signs count where they stand as letters, as in 'ma³y' for Polish 'mały'.
+_ACCENTED = re.compile(r"[ß-öø-ÿœšž¹¾]|[£¥¯ªº](?=[a-z]{2})|³(?=[a-zà-ÿ])|(?<=[a-z])¿")
+_WESTERN_LETTERS = [
+    alphabet + "äéöüçß"
+    for alphabet in (
+        "áâëíîóôúýšž",  # These are the same in Windows-1250.
+        "àâèêëîïôùûÿœ",  # French and Dutch
+        "áíñóú",  # Spanish
+        "àáâãêíóôõú",  # Portuguese
+        "àèìíòóùúï",  # Italian and Catalan
+        "åæø",  # Danish, Norwegian and Swedish
+    )
+]
 
 
 @dataclass(frozen=True)
@@ -54,9 +70,23 @@ def read_text(path: Path) -> str:
     )
     # The library's own ranking would take some short UTF-8 files for Windows-1252.
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-    if match is None or "\0" in str(match):
-        raise UserError(f"{path} is not a text table. Save it as CSV UTF-8, TSV or xlsx.")
-    return str(match)
+    text = "" if match is None else str(match)
+    if match is None or "\0" in text or (match.encoding == "cp1252" and not _is_western(text)):
+        raise UserError(
+            f"{path} is not text in UTF-8, UTF-16 or Windows-1252, and its bytes do not tell which "
+            "other encoding it has. Save it as UTF-8, or a table as xlsx."
+        )
+    return text
+
+
+def _is_western(text: str) -> bool:
+    """Whether text makes sense as Windows-1252, which can decode almost any bytes into something.
+
+    Cyrillic, Greek and East Asian text gives runs of accents and signs. Central European text gives
+    letters that no one Western language has together, as 'horeèka' and 'zdravý' have.
+    """
+    letters = set(_ACCENTED.findall(text.lower()))
+    return not _RUN.search(text) and any(letters <= set(a) for a in _WESTERN_LETTERS)
 
 
 def _bytes(path: Path) -> bytes:
@@ -91,7 +121,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(_bytes(path)))
         grids = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
+                skip_empty_area=False, preserve_errors=True
             )
             for name in book.sheet_names
         }
@@ -106,5 +136,9 @@ def _workbook(path: Path) -> Iterator[Sheet]:
 
 
 def _text(cell: object) -> str:
+    from python_calamine import CellError
+
+    if isinstance(cell, CellError):
+        return cell.value
     # A workbook stores the 7 that it shows as 7.0.
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

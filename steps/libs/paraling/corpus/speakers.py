@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from paraling.corpus import sheets
+from paraling.corpus import groups, sheets
 from paraling.corpus.listing import Listing, Row, known, tidy
 from paraling.corpus.options import Options
 from paraling.errors import UserError
@@ -15,26 +15,29 @@ REMEDY = (
 )
 
 
-def assign(listing: Listing, options: Options) -> bool:
-    """Set each row's speaker, and say whether the speakers are known or declared."""
+def assign(listing: Listing, options: Options, required: bool = True) -> None:
+    """Set each row's speaker. If they are ``required``, a row may lack one only if all do."""
     rows = listing.rows
     if all(row.speaker == row.key for row in rows):  # Kaldi's way to say that they are unknown
         for row in rows:
             row.speaker = ""
     named = any(row.speaker for row in rows)
     if options.no_speakers:
+        unit = "recording" if groups.recordings(rows) else "clip"
         listing.notes.append(
             "The corpus names its speakers, but --no-speakers set them aside. A speaker may be on "
             "both sides of a split, which inflates the results."
             if named or listing.utt2spk
-            else "Each clip was declared to have its own speaker. If not, the results are inflated."
+            else f"Each {unit} was declared to have its own speaker. If not, the results are "
+            "inflated."
         )
         for row in rows:
             row.speaker = ""
-        return True
+        listing.speakers_known = True
+        return
 
     if options.speaker_pattern:
-        _from_pattern(rows, re.compile(options.speaker_pattern))
+        from_pattern(rows, options.speaker_pattern)
         lack = f"does not match --speaker-pattern '{options.speaker_pattern}'. Widen the pattern."
     elif options.utt2spk or (listing.utt2spk and not named):
         path = Path(options.utt2spk or str(listing.utt2spk))
@@ -43,21 +46,21 @@ def assign(listing: Listing, options: Options) -> bool:
     elif named:
         lack = "has no speaker. Fill it in."
     else:
-        return False
+        return
+    listing.speakers_known = True
 
     # A test set that hides its labels may well hide its speakers, and is never scored.
     withheld = not any(row.label or row.speaker for row in rows if row.split == "test")
     listing.faults += [
         f"{row.origin}: {row.base_name} {lack}"
         for row in rows
-        if not row.speaker and not (withheld and row.split == "test")
+        if required and not row.speaker and not (withheld and row.split == "test")
     ]
-    return True
 
 
-def _from_pattern(rows: list[Row], pattern: re.Pattern[str]) -> None:
+def from_pattern(rows: list[Row], pattern: str) -> None:
     for row in rows:
-        match = pattern.search(row.base_name)
+        match = re.search(pattern, row.base_name)
         row.speaker = tidy(next(filter(None, match.groups()), "")) if match else ""
 
 
@@ -77,6 +80,8 @@ def _from_file(path: Path, listing: Listing) -> None:
     for row in listing.rows:
         names = (
             row.name,
+            (file := row.name.partition("[")[0]),
+            file.rpartition(".")[0],
             row.name.rpartition(".")[0],
             row.source.location,
             row.base_name,

@@ -1,12 +1,14 @@
 """A record of what stage 0 read, to tell quickly whether any of it has changed."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from paraling.io import files
+from paraling.io import files, locations
 
-Signature = list[int] | None
+Version = list[int] | None
+signature = locations.version
 
 
 @dataclass
@@ -14,7 +16,7 @@ class Stamp:
     """Files and folders by absolute path. One that was looked for and is absent has None.
 
     Attributes:
-        large: Audio and feature files, by signature.
+        large: Audio and feature files, by their version.
         small: Tables, by content, so that saving one unchanged changes nothing.
         folders: Folders that were searched, by the subfolders and the kinds of file they hold.
         suffixes: Those kinds of file.
@@ -23,12 +25,12 @@ class Stamp:
 
     suffixes: list[str]
     ignored: list[str]
-    large: dict[str, Signature] = field(default_factory=dict)
+    large: dict[str, Version] = field(default_factory=dict)
     small: dict[str, str | None] = field(default_factory=dict)
     folders: dict[str, str | None] = field(default_factory=dict)
 
-    def add_large(self, path: str) -> Signature:
-        return self.large.setdefault(path, signature(path))
+    def add_large(self, path: str) -> Version:
+        return self.large.setdefault(path, locations.version(path))
 
     def add_small(self, path: Path) -> bool:
         """Record a file, and say whether it exists."""
@@ -37,6 +39,11 @@ class Stamp:
     def add_folder(self, path: Path) -> None:
         self.folders[str(path)] = self._entries(str(path))
 
+    def watch(self, suffixes: Iterable[str]) -> None:
+        """Notice more kinds of file, also in the folders that are already recorded."""
+        self.suffixes += suffixes
+        self.folders = {folder: self._entries(folder) for folder in self.folders}
+
     def first_change(self) -> str | None:
         for path, digest in self.small.items():
             if content(Path(path)) != digest:
@@ -44,7 +51,9 @@ class Stamp:
         for path, digest in self.folders.items():
             if self._entries(path) != digest:
                 return path
-        return next((path for path, then in self.large.items() if signature(path) != then), None)
+        return next(
+            (path for path, then in self.large.items() if locations.version(path) != then), None
+        )
 
     def _entries(self, folder: str) -> str | None:
         suffixes = tuple(self.suffixes)
@@ -54,20 +63,12 @@ class Stamp:
                     entry.name
                     for entry in entries
                     if entry.name.lower().endswith(suffixes)
+                    or entry.name.startswith(("utt2", "spk2"))
                     or (entry.is_dir() and entry.path not in self.ignored)
                 ]
         except OSError:
             return None
         return files.digest(sorted(name for name in names if not name.startswith(".")))
-
-
-def signature(path: str) -> Signature:
-    """Size, mtime and ctime. The last changes with a file's bytes even if mtime is put back."""
-    try:
-        status = os.stat(path)  # noqa: PTH116 - making a Path for each clip would double the time
-    except (OSError, ValueError):
-        return None
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
 def content(path: Path) -> str | None:

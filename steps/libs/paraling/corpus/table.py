@@ -1,173 +1,131 @@
 """A corpus given as a table: a row for each clip, under a header."""
 
-import logging
-import os
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from paraling.corpus import sheets
-from paraling.corpus.listing import SPLIT_NAMES, Listing, Row, known, tidy
+from paraling.corpus import channels, header, numerals, paths
+from paraling.corpus.header import heading
+from paraling.corpus.listing import Listing, Row, known, name_parts, split_named, tidy
 from paraling.corpus.options import ROLES
-from paraling.corpus.sheets import Sheet
-from paraling.errors import UserError, nearest
+from paraling.errors import UserError
 from paraling.io.audio import Source
 
-HEADER_WITHIN = 50
-"""The header may follow this many rows of titles and remarks."""
-
-_TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?) ?s?", re.I)
-_FORMULA_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-
-log = logging.getLogger(__name__)
+_TIMES = ("start", "end", "duration")
+_FORMULA_ERROR = re.compile(r"#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC)!|NAME\?)")
 
 
-def read(path: Path, columns: Mapping[str, str], listing: Listing) -> None:
-    """Add a table's rows to ``listing``. ``columns`` gives the user's own headers by role."""
+@dataclass(frozen=True)
+class _Notation:
+    """How a table writes times and channels, which only its whole columns can tell."""
+
+    decimal_comma: bool
+    seconds_per_unit: dict[str, float]
+    first_channel: int
+
+
+def read(path: Path, given: Mapping[str, str], listing: Listing, labelled: bool = True) -> None:
+    """Add a table's rows to ``listing``. ``given`` has the user's own headers by role."""
     listing.stamp.add_small(path)
-    wanted = {role: heading(columns.get(role, role)) for role in ROLES}
-    required = {wanted[role] for role in ("file", "label", *columns)}
-    sheet, top = _find_header(path, required)
-    header = [heading(cell) for cell in sheet.rows[top][1]]
-    taken = {wanted[role] for role in columns}
-    place = {
-        role: header.index(name)
-        for role, name in wanted.items()
-        if name in header and (role in columns or name not in taken)
-    }
-    if twice := [wanted[role] for role in place if header.count(wanted[role]) > 1]:
-        raise UserError(f"{sheet.title} has two columns headed '{twice[0]}'. Rename one.")
-    others = {name: i for i, name in enumerate(header) if name and i not in place.values()}
-    if others:
-        log.info("Columns kept without a role: %s", ", ".join(others))
-
+    required = {"file": "file"} | ({"label": "label"} if labelled else {}) | dict(given)
+    sheet, top = header.find(path, {heading(name) for name in required.values() if name})
+    names = [heading(cell) for cell in sheet.rows[top][1]]
     body = [
-        (number, cells + [""] * (len(header) - len(cells)))
+        (number, cells + [""] * (len(names) - len(cells)))
         for number, cells in sheet.rows[top + 1 :]
-        if heading(cells[0]) != header[0] or [heading(cell) for cell in cells] != header
+        # Tables that were joined repeat their header.
+        if heading(cells[0]) != names[0] or [heading(cell) for cell in cells] != names
     ]
-    times = [cells[place[role]] for _, cells in body for role in ("start", "end") if role in place]
-    decimal_comma = sheet.delimiter == ";" or any(
-        "," in time and "." not in time and not _THOUSANDS.fullmatch(time.strip()) for time in times
+    columns = {name: [cells[i] for _, cells in body] for i, name in enumerate(names) if name}
+    roles = header.roles(sheet.title, columns, given)
+    if twice := [name for name in roles.values() if names.count(name) > 1]:
+        raise UserError(f"{sheet.title} has two columns headed '{twice[0]}'. Rename one.")
+    by_role = {role: columns[roles[role]] if role in roles else [""] * len(body) for role in ROLES}
+    # The channel stays among the other columns too, since it may be a shortcut to the label.
+    used = {name for role, name in roles.items() if role != "channel"}
+    others = {
+        name: _other_column(cells, sheet.delimiter)
+        for name, cells in columns.items()
+        if name not in used
+    }
+    listing.remarks += _remarks(roles, list(others))
+
+    files = [paths.locate(cell, str(path.parent)) for cell in by_role["file"]]
+    notation = _Notation(
+        numerals.has_decimal_commas(cell for role in _TIMES for cell in by_role[role])
+        or (sheet.delimiter == ";" and any("," in c for r in _TIMES for c in by_role[r])),
+        {role: header.seconds_per_unit(roles.get(role, "")) for role in _TIMES},
+        channels.first_number(sheet.title, by_role["channel"], [place for _, place in files]),
     )
     rows = []
-    for number, cells in body:
+    for i, (number, cells) in enumerate(body):
         origin = f"{sheet.title}, row {number}"
         try:
-            if "".join(cells[len(header) :]).strip():
+            if "".join(cells[len(names) :]).strip():
                 raise ValueError(
                     f"it has more cells than the header. Quote any that holds {sheet.delimiter!r}."
                 )
-            values = {role: cells[place[role]] if role in place else "" for role in ROLES}
-            rows.append(_row(origin, values, path.parent, decimal_comma))
+            row = _row(origin, *files[i], {role: by_role[role][i] for role in ROLES}, notation)
         except ValueError as error:
             listing.faults.append(f"{origin}: {error}")
         else:
-            rows[-1].columns = {name: tidy(cells[i]) for name, i in others.items()}
+            row.columns = {name: values[i] for name, values in others.items()}
+            rows.append(row)
     if sheet.fault:
         listing.faults.append(sheet.fault)
-
-    uses = Counter(row.name for row in rows)
-    for row in rows:
-        if uses[row.name] > 1 and row.source.is_segment:
-            end = "end" if row.source.end is None else f"{row.source.end:.10g}"
-            row.name += f"[{row.source.start:.10g}-{end}]"
+    name_parts(rows)
     listing.rows += rows
 
 
-def heading(cell: str) -> str:
-    return tidy(cell).lower()
+def _other_column(cells: Sequence[str], delimiter: str) -> list[str]:
+    """A column without a role. Its errors are gaps, and its decimal commas become points."""
+    values = ["" if _FORMULA_ERROR.fullmatch(value) else value for value in map(tidy, cells)]
+    if delimiter == ";" and all(numerals.is_number(value) for value in values if value):
+        return [value.replace(",", ".") for value in values]
+    return values
 
 
-def _find_header(path: Path, required: set[str]) -> tuple[Sheet, int]:
-    found: list[tuple[Sheet, int]] = []
-    closest: list[str] = []
-    fault = ""
-    for sheet in sheets.read(path):
-        for top, (_, cells) in enumerate(sheet.rows[:HEADER_WITHIN]):
-            names = [name for cell in cells if (name := heading(cell))]
-            if required <= set(names):
-                found.append((sheet, top))
-                break
-            closest = max(closest, names, key=lambda row: (len(required & set(row)), len(row)))
-        if found and sheet.delimiter:
-            break
-        fault = fault or sheet.fault
-    if len(found) > 1:
-        titles = " and ".join(sheet.title for sheet, _ in found)
-        raise UserError(f"{titles} each hold a table of clips. Keep one, or join them.")
-    if found:
-        return found[0]
-    if not closest:
-        raise UserError(fault or f"{path} is empty. Give it the columns 'file' and 'label'.")
-    missing = " or ".join(f"'{name}'" for name in sorted(required - set(closest)))
-    raise UserError(
-        f"{path} has no column {missing}. Its header seems to be: {', '.join(closest)[:300]}. "
-        "Rename the columns, or name them as in --columns file=Recording,label=Diagnosis."
-    )
+def _remarks(roles: Mapping[str, str], others: Sequence[str]) -> list[str]:
+    remarks = []
+    if cut := [f"{role}={roles[role]}" for role in (*_TIMES, "channel") if role in roles]:
+        remarks.append(f"Columns that choose the audio: {', '.join(cut)}")
+    if others:
+        remarks.append(f"Columns kept without a role: {', '.join(others)}")
+    return remarks
 
 
-def _row(origin: str, values: dict[str, str], folder: Path, decimal_comma: bool) -> Row:
-    if not values["file"].strip():
+def _row(origin: str, name: str, location: str, cells: dict[str, str], notation: _Notation) -> Row:
+    if not cells["file"].strip():
         raise ValueError("it names no file. Fill it in, or delete the row.")
-    for role, cell in values.items():
-        if cell.strip() in _FORMULA_ERRORS:
+    for role, cell in cells.items():
+        if "#" in cell and _FORMULA_ERROR.fullmatch(cell.strip()):
             raise ValueError(f"its {role} is the spreadsheet error {cell.strip()}. Correct it.")
-    split = heading(values["split"])
-    if split and split not in SPLIT_NAMES:
-        choice = nearest(split, ("train", "dev", "test"))
-        raise ValueError(f"the split '{split}' is not train, dev or test. {choice}")
-    start = _seconds(values["start"], decimal_comma) or 0.0
-    end = None if re.fullmatch(r"\s*-1([.,]0*)?\s*", values["end"]) else values["end"]
-    stop = _seconds(end or "", decimal_comma)
-    if stop is not None and stop <= start:
-        raise ValueError(f"it ends at {stop:g} s, which is not after its start. Correct the times.")
-    name, location = _locate(values["file"], str(folder))
+    start, end = _span(cells, notation)
+    channel = channels.index(cells["channel"], notation.first_channel)
     return Row(
         origin,
         name,
-        Source(location, start=start, end=stop),
-        label=known(values["label"]),
-        speaker=known(values["speaker"]),
-        split=SPLIT_NAMES.get(split, ""),
-        fold=tidy(values["fold"]),
+        Source(location, start=start, end=end, channel=channel),
+        label=known(cells["label"]),
+        speaker=known(cells["speaker"]),
+        split=split_named(cells["split"]),
+        fold=tidy(cells["fold"]),
     )
 
 
-def _seconds(cell: str, decimal_comma: bool) -> float | None:
-    if not (text := tidy(cell)):
-        return None
-    if not decimal_comma and _THOUSANDS.fullmatch(text):
-        raise ValueError(f"the comma in '{text}' may mark decimals or thousands. Use a point.")
-    pointed = text.replace(",", ".") if decimal_comma else text
-    if len(text) > 40 or not (match := _TIME.fullmatch(pointed)):
-        raise ValueError(f"'{text}' is not a time. Give seconds, as in 75.5, or 1:15.5.")
-    hours, minutes, seconds = (float(part or 0) for part in match.groups())
-    return round(3600 * hours + 60 * minutes + seconds, 9)
+def _span(cells: Mapping[str, str], notation: _Notation) -> tuple[float, float | None]:
+    """The start and end in seconds. An end of None is the end of the file."""
 
+    def time(role: str) -> float | None:
+        if not cells[role] or (role != "start" and re.fullmatch(r"\s*-1([.,]0*)?\s*", cells[role])):
+            return None
+        value = numerals.seconds(cells[role], notation.decimal_comma)
+        return value and round(value * notation.seconds_per_unit[role], 9)
 
-def _locate(cell: str, folder: str) -> tuple[str, str]:
-    """The name to show for a file, and the first reading of its cell that exists."""
-    for spelling in _spellings(cell):
-        path = os.path.normpath(spelling if spelling.startswith("/") else f"{folder}/{spelling}")
-        if os.path.lexists(path):
-            return (cell if spelling == cell else cell.strip()), path
-    return cell.strip(), os.path.normpath(Path(folder, cell.strip()))
-
-
-def _spellings(cell: str) -> Iterator[str]:
-    yield cell
-    yield cell.strip()
-    forward = cell.strip().replace("\\", "/")
-    tails = [forward]
-    if re.match(r"[A-Za-z]:/|//", forward):  # A whole Windows path: look for its end here.
-        parts = forward.split("/")
-        tails = ["/".join(parts[i:]) for i in range(1, len(parts)) if parts[i]]
-    for tail in tails:
-        yield tail
-        # macOS stores an accent apart from its letter, and Windows with it.
-        yield unicodedata.normalize("NFC", tail)
-        yield unicodedata.normalize("NFD", tail)
+    start, end = time("start") or 0.0, time("end")
+    if end is None and (duration := time("duration")) is not None:
+        end = round(start + duration, 9)
+    if end is not None and end <= start:
+        raise ValueError(f"it ends at {end:g} s, which is not after its start. Correct the times.")
+    return start, end
