@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Run jobs on this machine, as many at once as its cores allow.
+"""Run jobs on this machine, as many at once as its cores, memory and GPUs allow.
 
-usage:   run.py [--num-threads N] [--max-jobs-run N] [JOB=1:N] LOG COMMAND...
+usage:   run.py [--mem 4G] [--gpu 1] [--num-threads N] [--max-jobs-run N] [JOB=1:N] LOG COMMAND...
 example: run.py JOB=1:4 exp/log/hello.JOB.log echo "this is job JOB"
 
 JOB is replaced in the log's name and in the command. The first job to fail stops the rest.
---mem, --gpu and --config are accepted, and matter only on a cluster.
+--mem and --gpu say what each job needs. --config is accepted, and matters only on a cluster.
 """
 
 import own_python  # noqa: F401

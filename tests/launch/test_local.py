@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import clusters
+from paraling.launch import machine
 
 pytestmark = pytest.mark.parametrize("launcher", ["run"], indirect=True)
 
@@ -65,6 +66,7 @@ def test_the_reason_for_a_failure(launcher, command, reason):
         ("", "give a log file and then a command"),
         ("JOB=1:2 JOB.log", "give a log file and then a command"),
         ("--mem", "--mem needs a value"),
+        ("--mem lots log true", "--mem needs a size such as 4G"),
         ("--num-threads 0 log true", "--num-threads needs a whole number from 1"),
         ("--max-jobs-run two log true", "--max-jobs-run needs a whole number"),
         ("-q all.q log true", "flags go in its conf file"),
@@ -91,3 +93,26 @@ def test_kaldis_launcher_reads_a_command_alike(launcher):
     for job in (2, 3):
         ours, theirs = (launcher.folder / f"{name}.{job}" for name in ("ours", "theirs"))
         assert ours.read_text() == theirs.read_text() == f"JOB  {job}\n"
+
+
+def test_jobs_that_do_not_fit_in_memory_together_take_turns(launcher):
+    for share in (0.7, 5):
+        size = f"--mem={share * machine.free_memory() / 2**30:.1f}G"
+        assert launcher.run(size, *ALONE) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("visible", "wanted", "shares"),
+    [(None, "1", ["0", "1"]), ("5", "1", ["5"]), ("4,5,6", "2", ["4,5"]), ("4,5", "0", ["4,5"])],
+)
+def test_each_gpu_has_one_job_at_a_time(launcher, visible, wanted, shares):
+    fake = launcher.folder / "nvidia-smi"
+    fake.write_text("#!/bin/sh\necho 'GPU 0: A (UUID: GPU-a)'; echo 'GPU 1: A (UUID: GPU-b)'\n")
+    fake.chmod(0o755)
+    launcher.env["PATH"] = f"{launcher.folder}:{launcher.env['PATH']}"
+    launcher.env.pop("CUDA_VISIBLE_DEVICES", None)
+    launcher.env |= {"CUDA_VISIBLE_DEVICES": visible} if visible else {}
+    hold = "mkdir gpu$d && sleep 0.2 && rmdir gpu$d" if wanted != "0" else ":"
+    script = f"d=$CUDA_VISIBLE_DEVICES; echo $d >>seen; {hold}"
+    assert launcher.run("--gpu", wanted, "JOB=1:4", "JOB.log", "sh", "-c", script) == (0, "")
+    assert sorted(set((launcher.folder / "seen").read_text().split())) == shares[: len(CORES)]

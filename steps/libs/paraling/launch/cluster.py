@@ -3,6 +3,7 @@
 The submitting command blocks until the whole array has left the queue, so nothing can hang on a
 job that died. It is silent about one job's failure while others run, and can report success
 although a pending job was cancelled. So the queue is watched too, and each job is judged alone.
+Schedulers should be asked seldom, so the jobs' logs tell when it is worth asking.
 """
 
 import logging
@@ -13,11 +14,12 @@ import subprocess
 import tempfile
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 from paraling.errors import UserError
-from paraling.launch import conf, job
+from paraling.launch import conf, job, lag
 from paraling.launch.group import ProcessGroup
 from paraling.launch.launcher import Endings
 from paraling.launch.request import Request
@@ -26,9 +28,10 @@ ACTIVE, SUCCEEDED, FAILED = "active", "succeeded", "failed"
 DOOMED = "cancelled, or its node could not start it"
 """The state of a job that has failed and is still in the queue."""
 
-_POLL_SECONDS = (0.25, 5.0)
+_SECONDS_BETWEEN_LOOKS = (0.25, 5.0)
+_SECONDS_BETWEEN_QUESTIONS = (2.0, 30.0)
 _SECONDS_TO_ANSWER = 20.0
-_SECONDS_TO_STOP = 5.0
+_PAUSES_TO_STOP = (0.25, 0.75, 1.5, 2.5)
 
 
 class Scheduler(ABC):
@@ -92,25 +95,25 @@ class Scheduler(ABC):
     ) -> Endings:
         unfinished = set(request.jobs)
         accepted = False
-        start = time.monotonic()
-        while unfinished:
-            # Short jobs get a quick answer, and long ones do not burden the scheduler.
-            shortest, longest = _POLL_SECONDS
-            time.sleep(min(longest, shortest + (time.monotonic() - start) / 20))
+        for any_logged in _times_to_ask(request, submitter):
             returned = submitter.poll() is not None
             states = self._states()
             # Slurm lists even some of the jobs that it refused, as failed.
-            accepted = accepted or any(state != FAILED for state in (states or {}).values())
+            accepted |= any_logged or any(state != FAILED for state in (states or {}).values())
             if not returned and (states is None or not accepted):
                 continue
             states = states or {}
+            ended = [number for number in unfinished if states.get(number) != ACTIVE]
             vanished = "cancelled or killed, or its node cannot write the log"
             if submitter.returncode and not accepted:
                 output.seek(0)
                 vanished = " ".join(output.read().decode(errors="replace").split()) or vanished
-            ended = [number for number in unfinished if states.get(number) != ACTIVE]
+            else:
+                _await_endings([request.log(n) for n in ended if states.get(n) in (None, FAILED)])
             unfinished.difference_update(ended)
             yield {n: _failure(request.log(n), states.get(n), vanished) for n in ended}
+            if not unfinished:
+                return
 
     def _states(self) -> dict[int, str] | None:
         """None when the scheduler does not answer, which says nothing about the jobs."""
@@ -118,10 +121,9 @@ class Scheduler(ABC):
         return None if listing is None else self.parse_listing(listing)
 
     def _cancel(self) -> None:
-        deadline = time.monotonic() + _SECONDS_TO_STOP
-        while time.monotonic() < deadline:
+        for pause in _PAUSES_TO_STOP:
             _ask(self.cancel_command())
-            time.sleep(_POLL_SECONDS[0])
+            time.sleep(pause)
             states = self._states()
             if states is not None and {ACTIVE, DOOMED}.isdisjoint(states.values()):
                 return
@@ -129,6 +131,39 @@ class Scheduler(ABC):
             "Some jobs may still be in the queue. To remove them: %s",
             shlex.join(self.cancel_command()),
         )
+
+
+def _times_to_ask(request: Request, submitter: subprocess.Popen[bytes]) -> Iterator[bool]:
+    """Sleep until it is time to ask the scheduler, and say whether any log has an ending yet.
+
+    The pauses double. They start again from a short one when the array seems to be over: the
+    submitter has returned, or the logs show one failure or all successes.
+    """
+    statuses: dict[int, int] = {}
+    start = asked = time.monotonic()
+    pause, longest_pause = _SECONDS_BETWEEN_QUESTIONS
+    signs = (False, False)
+    while True:
+        # Short jobs get a quick answer, and long ones do not burden the file server.
+        shortest, longest = _SECONDS_BETWEEN_LOOKS
+        time.sleep(min(longest, shortest + (time.monotonic() - start) / 20))
+        for number in set(request.jobs) - set(statuses):
+            if (status := job.logged_status(request.log(number))) is not None:
+                statuses[number] = status
+        logs_say_over = any(statuses.values()) or len(statuses) == len(request.jobs)
+        before, signs = signs, (logs_say_over, submitter.poll() is not None)
+        if signs != before:
+            pause = shortest
+        if time.monotonic() - asked >= pause:
+            yield bool(statuses)
+            asked, pause = time.monotonic(), min(2 * pause, longest_pause)
+
+
+def _await_endings(logs: list[Path]) -> None:
+    """Give the last lines of jobs that have ended the time to arrive from their machines."""
+    if logs:
+        folders = {log.parent for log in logs}
+        lag.wait_until(lambda: None not in map(job.logged_status, logs), folders)
 
 
 def _failure(log: Path, state: str | None, vanished: str) -> str | None:

@@ -41,6 +41,7 @@ set -o pipefail
 finish $?
 """
 _ENDING = re.compile(rb"^# Ended with status (\d+) after ", re.MULTILINE)
+_TAIL_BYTES = 1 << 14
 
 
 def script(request: Request, number: str) -> str:
@@ -74,7 +75,11 @@ def begin_logs(request: Request) -> None:
 
 def logged_status(log: Path) -> int | None:
     """The exit status that a job wrote in its log, or None if it did not get that far."""
-    endings = _ENDING.findall(log.read_bytes()) if log.is_file() else []
+    if not log.is_file():
+        return None
+    with log.open("rb") as stream:
+        stream.seek(max(0, os.fstat(stream.fileno()).st_size - _TAIL_BYTES))
+        endings = _ENDING.findall(stream.read())
     return int(endings[-1]) if endings else None
 
 

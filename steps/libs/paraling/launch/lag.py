@@ -1,8 +1,4 @@
-"""Waiting for what another machine wrote to show on this one.
-
-An NFS client trusts what it last saw of a folder for up to a minute, so Kaldi's ``queue.pl`` waits
-about that long before it calls a job lost.
-"""
+"""Waiting for what another machine wrote to show on this one."""
 
 import contextlib
 import tempfile
@@ -10,21 +6,35 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-PATIENCE = 65.0
-"""Seconds."""
+REMOTE_SECONDS = 65.0
+"""An NFS client trusts what it last saw for up to a minute. Kaldi's queue.pl waits as long."""
+
+LOCAL_SECONDS = 5.0
+"""For a disk of this machine, where only the other machine's last writes can be late."""
+
+_LOCAL = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "tmpfs", "overlay")
+_MOUNTS = Path("/proc/mounts")
 
 
 def wait_until(condition: Callable[[], bool], folders: Iterable[Path]) -> bool:
     """Whether ``condition`` holds, or comes to hold once the files in ``folders`` have arrived."""
     folders = set(folders)
-    deadline, pause = time.monotonic() + PATIENCE, 0.05
+    patience = LOCAL_SECONDS if all(map(_is_local, folders)) else REMOTE_SECONDS
+    deadline, pause = time.monotonic() + patience, 0.05
     while not condition():
         if time.monotonic() > deadline:
             return False
         for folder in folders:
-            # Making a file in a folder has the client fetch its listing anew.
+            # Making a file in a folder has an NFS client fetch its listing anew.
             with contextlib.suppress(OSError):
                 tempfile.NamedTemporaryFile(dir=folder, prefix=".refresh-").close()
         time.sleep(pause)
-        pause = min(2 * pause, 2.0)
+        pause = min(2 * pause, 1.0)
     return True
+
+
+def _is_local(folder: Path) -> bool:
+    lines = _MOUNTS.read_text(errors="replace").splitlines() if _MOUNTS.exists() else []
+    kinds = {Path(mount): kind for _, mount, kind, *_ in map(str.split, lines)}
+    real = folder.resolve()
+    return next((kinds[place] for place in (real, *real.parents) if place in kinds), "") in _LOCAL

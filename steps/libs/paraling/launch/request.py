@@ -11,6 +11,7 @@ STANDARD_OPTIONS = ("mem", "gpu", "num_threads", "max_jobs_run", "config")
 MOST_JOBS = 100_000
 
 _ARRAY = re.compile(r"([A-Za-z_]\w*)=(\d{1,9})(?::(\d{1,9}))?", re.ASCII)
+_SIZE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:([KMGT])(?:I?B)?)?")
 _LEAST = {"gpu": 0, "num_threads": 1, "max_jobs_run": 1}
 
 
@@ -26,6 +27,14 @@ class Request(NamedTuple):
     @property
     def threads(self) -> int:
         return int(self.options.get("num_threads", 1))
+
+    @property
+    def memory(self) -> float:
+        """The bytes that each job asks for, or 0. A bare number is megabytes, as in Slurm."""
+        text = self.options.get("mem", "0")
+        if not (size := _SIZE.fullmatch(text.upper())):
+            raise UserError(f"--mem needs a size such as 4G or 500M, not '{text}'.")
+        return float(size[1]) * 1024 ** (1 + "KMGT".index(size[2] or "M"))
 
     @property
     def most_at_once(self) -> int:
