@@ -71,7 +71,7 @@ def test_a_pickle_is_refused_unread(folder, form):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("format: 1", "format: 2", "Upgrade"),
+        ("format: 1", "format: 99", "Upgrade"),
         ("kind: cqcc", "kind: os.system", "no kind"),
         ("system: both", "system: mfcc", "damaged"),
         ("context: 15", "context: 5", "do not fit"),

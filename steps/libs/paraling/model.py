@@ -3,27 +3,17 @@
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
 from threadpoolctl import ThreadpoolController
 
 from paraling import modelfolder
 from paraling.arrays import Array
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
-from paraling.io import audio, statefile, yamlfile
-from paraling.nodes import graph, kinds
+from paraling.io import audio, statefile
+from paraling.nodes import graph
 from paraling.nodes.base import Trainable
-
-
-class _Manifest(BaseModel):
-    system: str
-    classes: list[str]
-    synthetic: bool
-    nodes: dict[str, dict[str, Any]]
-    outside: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -43,7 +33,7 @@ class Model:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder)
-        manifest = _read_manifest(self.folder / modelfolder.MANIFEST)
+        manifest = modelfolder.read_manifest(self.folder)
         self.system, self.classes = manifest.system, manifest.classes
         self.synthetic = manifest.synthetic
         self._graph = graph.build(manifest.nodes)
@@ -94,15 +84,3 @@ class Model:
             if not np.isfinite(values[name]).all():
                 raise ValueError(f"{name} gave values that are not finite")
         return values[self.system]
-
-
-def _read_manifest(path: Path) -> _Manifest:
-    if not path.is_file():
-        raise UserError(f"{path.parent} is not a model. Give a folder like exp/NAME/SYSTEM/model.")
-    tree = yamlfile.read(path)
-    if tree.get("format") != str(modelfolder.VERSION):
-        raise UserError(
-            f"{path} has format {tree.get('format')}, and this release reads format "
-            f"{modelfolder.VERSION}. Upgrade paraling."
-        )
-    return kinds.validated(_Manifest, tree, str(path))

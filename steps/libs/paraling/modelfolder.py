@@ -1,44 +1,157 @@
-"""The format of a model folder: ``model.yaml``, and ``NODE.npz`` for each node that has learnt."""
+"""The format of a model folder.
+
+    model.yaml          the system, its nodes and target, its limits, and how its clips were cut
+    NODE.npz            the state of each node that has learnt
+    training.clips.npz  a sketch of each training clip, by which to know it again
+
+Format 1 predicted only classes, and recorded nothing of its training clips.
+"""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from paraling.io import yamlfile
+import numpy as np
+from pydantic import BaseModel, model_validator
 
-VERSION = 1
+from paraling.arrays import Array, State
+from paraling.corpus import copies
+from paraling.dsp.cutting import Cutting
+from paraling.dsp.traits import Traits
+from paraling.errors import UserError
+from paraling.io import statefile, yamlfile
+from paraling.limits import Limits
+from paraling.nodes import kinds
+
+VERSION = 2
 MANIFEST = "model.yaml"
+SKETCHES = "training.clips.npz"  # No node has a dot in its name.
+
+
+class Operating(BaseModel):
+    """The decision is ``positive`` wherever its posterior reaches the threshold."""
+
+    positive: str
+    threshold: float
+
+
+class Manifest(BaseModel):
+    """The content of model.yaml. The defaults are what format 1 meant."""
+
+    format: int
+    system: str
+    target: Literal["class", "number"] = "class"
+    classes: list[str]
+    operating: Operating | None = None
+    synthetic: bool
+    limits: Limits = Limits()
+    cutting: Cutting = Cutting()
+    nodes: dict[str, dict[str, Any]]
+    outside: dict[str, str]
+
+    @model_validator(mode="after")
+    def _positive_is_a_class(self) -> Self:
+        if self.operating and (self.operating.positive not in self.classes or self.classes[2:]):
+            raise ValueError("an operating point needs two classes, of which 'positive' is one")
+        return self
+
+
+@dataclass(frozen=True)
+class Training:
+    """The clips that a system learnt from or was tuned on.
+
+    Attributes:
+        profiles: The feature ``profile`` of each, (clips, values).
+        labels: Their labels, as ``Target.encode`` gives them.
+    """
+
+    profiles: Array
+    labels: Array
 
 
 def write(
     folder: Path,
     system: str,
-    classes: Sequence[str],
+    target: Any,
     nodes: Mapping[str, Mapping[str, Any]],
-    states: Mapping[str, Path],
+    states: Mapping[str, Path | State],
     outside: Mapping[str, str],
     synthetic: bool,
+    training: Training | None = None,
+    operating: tuple[str, float] | None = None,
 ) -> None:
     """Make a model folder.
 
     Args:
         nodes: The kind, inputs and every setting of the system and of its ancestors.
-        states: The state file of each node that has one.
+        states: The state, or its file, of each node that has one.
         outside: For nodes that rest on a package or on pretrained weights, which those were.
         synthetic: Whether it learnt from the demo corpus.
+        operating: The positive class, and the posterior from which it is the decision.
     """
-    manifest = {
-        "format": VERSION,
-        "system": system,
-        "classes": list(classes),
-        "synthetic": synthetic,
-        "nodes": dict(nodes),
-        "outside": dict(outside),
-    }
-    yamlfile.write(folder / MANIFEST, manifest)
     for name, state in states.items():
-        try:  # Dozens of fusions share their members, and a link takes no room.
-            (folder / f"{name}.npz").hardlink_to(state)
-        except OSError:
-            shutil.copyfile(state, folder / f"{name}.npz")
+        folder.mkdir(parents=True, exist_ok=True)
+        _save(state, folder / f"{name}.npz")
+    if training is None:
+        old = {"format": 1, "system": system, "classes": list(target), "synthetic": synthetic}
+        yamlfile.write(folder / MANIFEST, old | {"nodes": dict(nodes), "outside": dict(outside)})
+        return
+    measured, sketches = np.hsplit(training.profiles, [len(Traits._fields)])
+    clips = [Traits(*row) for row in measured.tolist()]
+    manifest = Manifest.model_validate(
+        {
+            "format": VERSION,
+            "system": system,
+            "target": target.kind,
+            "classes": target.columns if target.has_classes else [],
+            "operating": operating and Operating(positive=operating[0], threshold=operating[1]),
+            "synthetic": synthetic,
+            "limits": Limits.learn(clips, target.strata(training.labels)),
+            "cutting": Cutting.learn(clips),
+            "nodes": nodes,
+            "outside": outside,
+        }
+    )
+    yamlfile.write(folder / MANIFEST, manifest.model_dump(mode="json"))
+    known = {"sketches": sketches.astype(np.int8), "version": np.array(copies.VERSION)}
+    statefile.write(folder / SKETCHES, known)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The manifest of a model of any format so far."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise UserError(f"{folder} is not a model. Give a folder like exp/NAME/SYSTEM/model.")
+    tree = yamlfile.read(path)
+    version = str(tree.get("format"))
+    if not version.isdecimal():
+        fault = "names no format" if tree else "is empty"
+        raise UserError(f"{path} is damaged: it {fault}. Copy the model again.")
+    if int(version) > VERSION:
+        raise UserError(
+            f"{path} has format {version}, and this release reads formats up to {VERSION}. "
+            "Upgrade paraling."
+        )
+    return kinds.validated(Manifest, tree, str(path))
+
+
+def read_sketches(folder: Path) -> Array | None:
+    """The sketches of the training clips, if the model has ones that this release can compare."""
+    if read_manifest(folder).format == 1:
+        return None
+    known = statefile.read(folder / SKETCHES)
+    if set(known) != {"sketches", "version"}:
+        raise UserError(f"{folder / SKETCHES} is damaged. Copy the model again.")
+    return known["sketches"] if known["version"] == copies.VERSION else None
+
+
+def _save(state: Path | State, path: Path) -> None:
+    if not isinstance(state, Path):
+        statefile.write(path, state)
+        return
+    try:  # Dozens of fusions share their members, and a link takes no room.
+        path.hardlink_to(state)
+    except OSError:
+        shutil.copyfile(state, path)

@@ -1,0 +1,3 @@
+# What a saved model keeps of its training audio. Every run extracts it.
+nodes:
+  profile: {kind: profile}
