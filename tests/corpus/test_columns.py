@@ -29,6 +29,7 @@ def spans(bench, header, cells, columns=""):
         ("Begin Time (s)|End Time (s)", "1.2|62"),
         ("start_time|end_time|duration", "1.2|62|999"),
         ("tmin|tmax", "1,2|62"),
+        ("start|end", "１．２|６２"),
         ("start_ms|end_ms", "1200|62000"),
         ("start|end|start_sample", "1.2|62|19200"),
         ("start|end", "0 days 00:00:01.200000|0 days 00:01:02"),

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from paraling.corpus import division, labels
+from paraling.corpus import division
 from paraling.corpus.listing import Row, rows_by
 from paraling.corpus.options import Options
 from paraling.errors import UserError
@@ -21,7 +21,7 @@ def divide(clips):
         *rows_by(rows, lambda row: row.speaker).values(),
         *rows_by(rows, lambda row: facts[row.source].digest).values(),
     ]
-    division.complete(rows, facts, ties, labels.ClassLabels(), speakers_known=True)
+    division.complete(rows, facts, ties, "class", speakers_known=True)
     return {clip[0]: row.split for clip, row in zip(clips, rows, strict=True)}
 
 

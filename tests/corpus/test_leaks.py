@@ -22,7 +22,9 @@ def windows(bench, recordings=6, hop=0.5):
 
 
 @pytest.mark.parametrize("role", ["speaker", "label", "fold"])
-@pytest.mark.parametrize(("usual", "other"), [("3", "003"), ("3", "3.0"), ("p3", "P03")])
+@pytest.mark.parametrize(
+    ("usual", "other"), [("3", "003"), ("3", "3.0"), ("p3", "P03"), ("3", "３")]
+)
 def test_one_number_typed_in_two_ways_is_refused(bench, role, usual, other):
     rows = [row | {"fold": row["split"]} for row in bench.rows()]
     first = rows[0][role]

@@ -35,10 +35,9 @@ def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
     found = survey(listing, options, data, threads)
     # Clips that are refused still count here, so that their absence causes no further faults.
     checked = listed if listing.unusable else listing.rows
-    kind = labels.KINDS[options.target or "class"]
     originals = rows_by(checked, lambda row: row.original).values()
     listing.faults += [
-        *kind.untrainable(checked),
+        *labels.KINDS[options.kind].untrainable(checked),
         *checks.speakers_apart(checked),
         *checks.copies_apart([*found.copies, *originals]),
         *checks.overlaps_apart(found.overlaps),
@@ -47,7 +46,9 @@ def build(options: Options, data: Path, threads: int) -> tuple[Corpus, Listing]:
 
     own_test = any(row.split == "test" for row in listing.rows)
     _note_parted_recordings(listing)
-    note = division.complete(listing.rows, found.facts, found.ties, kind, listing.speakers_known)
+    note = division.complete(
+        listing.rows, found.facts, found.ties, options.kind, listing.speakers_known
+    )
     corpus = replace(_corpus(listing, found, options), own_test=own_test, split_note=note)
     sizes = Counter(row.split for row in listing.rows)
     edition = package.CHALLENGES.get(corpus.challenge or "")
@@ -88,7 +89,7 @@ def _list(
         labels.refuse_if_ambiguous(listing.rows)
     speakers.assign(listing, options)
     listing.faults += [
-        *labels.KINDS[options.target or "class"].read(listing.rows),
+        *labels.KINDS[options.kind].read(listing.rows),
         *checks.spelling(listing.rows, "speaker"),
         *checks.spelling(listing.rows, "fold"),
         *checks.listed_once(listing.rows),
@@ -116,7 +117,7 @@ def _corpus(listing: Listing, found: Survey, options: Options) -> Corpus:
         challenge=None if synthetic else listing.challenge,
         arffs=listing.arffs,
         notes=tuple(listing.notes),
-        target="number" if options.target == "number" else "class",
+        target=options.kind,
         class_order=listing.class_order,
         by_clip=options.no_speakers,
     )

@@ -1,6 +1,7 @@
 """What makes a listed corpus unfit for an experiment. Each check yields its faults."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
@@ -37,11 +38,11 @@ def spelling(rows: Sequence[Row], role: str) -> Iterator[str]:
     """No two labels, speakers or folds differ only in case or in zeros, as 3, 003 and 3.0 do."""
     variants = defaultdict(list)
     for value, users in rows_by(rows, attrgetter(role)).items():
-        variants[_without_zeros(value.casefold())].append((value, users))
+        variants[_essence(value)].append((value, users))
     for clash in variants.values():
         (usual, many), *rare = sorted(clash, key=lambda pair: (-len(pair[1]), pair[0]))
         for value, users in rare:
-            respect = "case" if value.casefold() == usual.casefold() else "how its number is typed"
+            respect = "case" if value.casefold() == usual.casefold() else "how it is typed"
             yield (
                 f"The {role} '{value}' ({origins(users)}) differs only in {respect} from "
                 f"'{usual}' (as in {many[0].origin}). Spell them alike, or rename one."
@@ -84,8 +85,9 @@ def _parted(sets: Iterable[Sequence[Row]]) -> Iterator[tuple[str, str]]:
                 break
 
 
-def _without_zeros(value: str) -> str:
-    """One spelling for a number, alone or after a prefix, whatever zeros pad it."""
+def _essence(value: str) -> str:
+    """One spelling, whatever the case, the width of characters, and the zeros that pad a number."""
+    value = unicodedata.normalize("NFKC", value).casefold()
     if not (match := re.fullmatch(r"(\D*?)(\d+)(?:[.,](\d*))?", value)):
         return value
     prefix, whole, fraction = match.groups("")

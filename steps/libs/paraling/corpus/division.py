@@ -1,14 +1,13 @@
 """Making the splits that a corpus does not give."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from paraling import splits
-from paraling.arrays import Array
+from paraling import splits, targets
 from paraling.corpus import groups, speakers
 from paraling.corpus.facts import Facts
-from paraling.corpus.labels import Labels
+from paraling.corpus.labels import KINDS
 from paraling.corpus.listing import Row, rows_by
 from paraling.errors import UserError
 from paraling.io.audio import Source
@@ -24,12 +23,13 @@ def complete(
     rows: Sequence[Row],
     facts: Mapping[Source, Facts],
     ties: Sequence[groups.Tie],
-    kind: Labels,
+    kind: str,
     speakers_known: bool,
 ) -> str:
     """Divide a corpus without splits three ways, or take a missing dev from train.
 
-    No tie is cut. The result is a note on what was done, and empty if nothing was.
+    No tie is cut, and the parts are stratified for the ``kind`` of target.
+    The result is a note on what was done, and empty if nothing was.
     """
     given = {row.split for row in rows}
     if "dev" in given:
@@ -59,12 +59,14 @@ def complete(
     labels = [row.label for row in pool]
     group = groups.connect(pool, ties)
     rng = np.random.default_rng(SEED)
-    part = splits.divide(kind.strata(labels), group, list(shares.values()), rng)
+    target = targets.named(kind, labels)
+    strata = target.strata(target.encode(labels))
+    part = splits.divide(strata, group, list(shares.values()), rng)
     if any(len({labels[i] for i in np.flatnonzero(part == k)}) < 2 for k in range(len(shares))):
         tied = len(np.unique(group)) < len(rows_by(pool, lambda row: row.speaker))
         raise UserError(
             f"There are too few {unit}s to make {task} that share none. "
-            f"{kind.shortage(labels, group, len(shares))}. "
+            f"{KINDS[kind].shortage(labels, group, len(shares))}. "
             + ("Speakers who share some audio count as one. " if tied else "")
             + f"Add {unit}s, or give a split column."
         )
@@ -74,20 +76,3 @@ def complete(
     if shares is THREE_WAYS:
         return f"The corpus gives no splits, so the recipe divided it by {unit}."
     return f"The corpus gives no dev split, so the recipe held out {unit}s for that."
-
-
-def inseparable(owners: Sequence[Hashable], digests: Sequence[Hashable]) -> Array:
-    """A number for each clip, shared by a speaker's clips and by speakers with the same audio."""
-    owner = splits.encode(owners)
-    leader = list(range(len(owner)))
-
-    def root(i: int) -> int:
-        while leader[i] != i:
-            leader[i] = leader[leader[i]]
-            i = leader[i]
-        return i
-
-    first: dict[Hashable, int] = {}
-    for who, digest in zip(owner.tolist(), digests, strict=True):
-        leader[root(who)] = root(first.setdefault(digest, who))
-    return splits.encode([root(who) for who in owner.tolist()])

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from paraling import splits
 from paraling.arrays import Array
 from paraling.corpus import checks, numerals
 from paraling.corpus.listing import HIDDEN, Listing, Row, known, origins, rows_by, tidy
@@ -44,9 +43,6 @@ class ClassLabels:
                     "it, or give train some clips of that class."
                 )
 
-    def strata(self, labels: Sequence[str]) -> Array:
-        return splits.encode(labels)
-
     def shortage(self, labels: Sequence[str], groups: Array, parts: int) -> str:
         """What is lacking, where the groups of clips cannot fill so many parts."""
         counts = Counter(label for label, _ in set(zip(labels, groups.tolist(), strict=True)))
@@ -83,10 +79,6 @@ class NumberLabels:
         if len(trained) == 1:
             yield f"Every label to train on is {min(trained)}. Give clips of different values."
 
-    def strata(self, labels: Sequence[str]) -> Array:
-        values = np.array(labels, dtype=float)
-        return np.searchsorted(np.quantile(values, [0.2, 0.4, 0.6, 0.8]), values)
-
     def shortage(self, labels: Sequence[str], groups: Array, parts: int) -> str:
         return f"Each needs two different values, and there are {len(np.unique(groups))} in all"
 
@@ -96,9 +88,8 @@ class NumberLabels:
         return f"from {min(values):g} to {max(values):g}, mean {mean:.4g}, SD {spread:.3g}"
 
 
-Labels = ClassLabels | NumberLabels
-
-KINDS: dict[str, Labels] = {"class": ClassLabels(), "number": NumberLabels()}
+KINDS: dict[str, ClassLabels | NumberLabels] = {"class": ClassLabels(), "number": NumberLabels()}
+"""How stage 0 reads, checks and describes the labels of each kind of target."""
 
 
 def refuse_if_ambiguous(rows: Sequence[Row]) -> None:

@@ -125,7 +125,7 @@ def name_parts(rows: Sequence[Row]) -> None:
 
 def split_named(cell: str) -> str:
     """The split that a cell names, if any. A ValueError says in a sentence that it is unknown."""
-    if (name := tidy(cell).lower()) and name not in SPLIT_NAMES:
+    if (name := unicodedata.normalize("NFKC", tidy(cell)).lower()) and name not in SPLIT_NAMES:
         choice = nearest(name, ("train", "dev", "test"))
         raise ValueError(f"the split '{name}' is not train, dev or test. {choice}")
     return SPLIT_NAMES.get(name, "")

@@ -1,6 +1,7 @@
 """Numbers and times, as people, spreadsheets and pandas write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from paraling.corpus.listing import tidy
@@ -48,7 +49,8 @@ def seconds(cell: str, decimal_comma: bool) -> float | None:
 
 
 def _plain(cell: str) -> str:
-    return tidy(cell).replace("−", "-")
+    """Text in which full-width digits and the minus sign are those of ASCII."""
+    return unicodedata.normalize("NFKC", tidy(cell)).replace("−", "-")
 
 
 def _pointed(cell: str, decimal_comma: bool) -> str:

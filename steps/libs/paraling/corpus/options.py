@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from paraling.errors import UserError, nearest
 from paraling.io import files
@@ -47,6 +48,11 @@ class Options:
             raise UserError(
                 "--speaker-pattern needs parentheses round the speaker, as in '^([^_]+)_'."
             )
+
+    @property
+    def kind(self) -> Literal["class", "number"]:
+        """The kind of target, given or not."""
+        return "number" if self.target == "number" else "class"
 
     def over(self, old: "Options") -> "Options":
         """These options laid over remembered ones. One source of speakers replaces another."""

@@ -11,6 +11,7 @@ from paraling.corpus import receipt
 from paraling.corpus.options import MEMORY, Memory, Options, recall, remember
 from paraling.corpus.stamp import content
 from paraling.errors import UserError
+from paraling.fingerprints import source_digest
 from paraling.io import files
 
 log = logging.getLogger(__name__)
@@ -124,6 +125,4 @@ def _occupied(data: Path, memory: Memory) -> UserError:
 
 
 def _request(task: str, options: Options) -> str:
-    library = Path(__file__).parent.parent
-    code = [*library.glob("corpus/*.py"), *library.glob("io/*.py"), library / "splits.py"]
-    return files.digest([task, asdict(options), [content(path) for path in sorted(code)]])
+    return files.digest([task, asdict(options), source_digest(__name__)])

@@ -71,7 +71,9 @@ def read_text(path: Path) -> str:
     # The library's own ranking would take some short UTF-8 files for Windows-1252.
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     text = "" if match is None else str(match)
-    if match is None or "\0" in text or (match.encoding == "cp1252" and not _is_western(text)):
+    if "\0" in text:
+        raise UserError(f"{path} holds zero bytes, as no text does. Save it as CSV UTF-8 or xlsx.")
+    if match is None or (match.encoding == "cp1252" and not _is_western(text)):
         raise UserError(
             f"{path} is not text in UTF-8, UTF-16 or Windows-1252, and its bytes do not tell which "
             "other encoding it has. Save it as UTF-8, or a table as xlsx."

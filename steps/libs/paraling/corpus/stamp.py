@@ -8,7 +8,6 @@ from pathlib import Path
 from paraling.io import files, locations
 
 Version = list[int] | None
-signature = locations.version
 
 
 @dataclass
