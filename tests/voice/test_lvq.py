@@ -9,9 +9,10 @@ from benchmarks.pitch_agreement import praat
 from paraling.dsp.glottal import flow_derivative
 from paraling.dsp.grid import HOP, RATE, WINDOW
 from paraling.dsp.perturbation import jitter_and_shimmer
+from paraling.experiment import conf
 from paraling.nodes.features.lvq import Lvq
 from paraling.nodes.features.pitch import Pitch
-from voice.signals import glottal_flow, harmonic, rough_voice, scaled, spoken, steady_pitch
+from voice.signals import VOWELS, glottal_flow, harmonic, rough_voice, scaled, spoken, steady_pitch
 
 
 def five_point_quotient(values):
@@ -68,21 +69,37 @@ def test_inverse_filtering_is_alkus_sequence_of_predictions():
     np.testing.assert_allclose(fast, literal, atol=1e-3 * np.abs(literal).max())
 
 
+def planted_quotient(flow, period):
+    return np.ptp(flow) / (-np.diff(flow).min() * period)
+
+
+# The error grows with F0, as more of the closure's sharpness lies above the band of the analysis.
+@pytest.mark.parametrize(("hertz", "tolerance"), [(100, 0.05), (200, 0.15), (250, 0.3)])
+@pytest.mark.parametrize("vowel", VOWELS)
+def test_recovers_the_quotient_of_planted_pulses(vowel, hertz, tolerance):
+    flows = [glottal_flow(RATE // hertz, open_share) for open_share in (0.4, 0.6, 0.8)]
+    found = [quality(spoken(f, vowel), hertz, quotient_method="closed_phase")[2] for f in flows]
+    planted = [planted_quotient(flow, RATE // hertz) for flow in flows]
+    assert found == pytest.approx(planted, rel=tolerance)
+    assert found == sorted(found)
+
+
+def test_the_conf_chooses_the_closed_phase_and_older_models_keep_their_values():
+    assert conf.feature("lvq")[0]["lvq"].node.quotient_method == "closed_phase"
+    released = [0.0051472, 0.031244, 0.066985, -20.96, -27.458]  # from version 0.1.0
+    audio = scaled(spoken(rough_voice(0.01, 0.05)[0]))
+    np.testing.assert_allclose(quality(audio, 123), released, rtol=1e-3)
+
+
 @pytest.mark.parametrize("vowel", ["a", "e"])
 @pytest.mark.parametrize("period", [160, 110])
-def test_recovers_the_quotient_and_tilt_of_planted_pulses(period, vowel):
-    quotients = []
+def test_recovers_the_tilt_of_planted_pulses(period, vowel):
     for open_share in 0.4, 0.6, 0.8:
         flow = glottal_flow(period, open_share)
-        slope = np.diff(flow[: period + 1])
         harmonics = np.arange(1, period // 4 + 1)
-        levels = 20 * np.log10(np.abs(np.fft.rfft(slope))[harmonics])
-        quotient, tilt = quality(spoken(flow, vowel), RATE / period)[2:4]
-        # IAIF itself is this far out, as linear prediction pulls formants towards harmonics.
-        assert quotient == pytest.approx(np.ptp(flow) / (-slope.min() * period), rel=0.25)
+        levels = 20 * np.log10(np.abs(np.fft.rfft(np.diff(flow[: period + 1])))[harmonics])
+        tilt = quality(spoken(flow, vowel), RATE / period)[3]
         assert tilt == pytest.approx(np.polyfit(np.log2(harmonics), levels, 1)[0], abs=1.5)
-        quotients.append(quotient)
-    assert quotients == sorted(quotients)
 
 
 @pytest.mark.parametrize("split", [1000, 2000])
@@ -93,11 +110,13 @@ def test_balance_is_the_ratio_of_two_bands(split):
     assert quality(harmonic(435), 435, balance_split=split)[4] == pytest.approx(expected, abs=0.1)
 
 
-def test_ignores_gain_polarity_and_offset():
+@pytest.mark.parametrize("method", ["iaif", "closed_phase"])
+def test_ignores_gain_polarity_and_offset(method):
     noise = np.random.default_rng(0).normal(0, 1e-3, 8000)
     audio = scaled(spoken(glottal_flow(123, 0.6)) + noise)
     changed = np.float32(0.01) - audio / 10
-    np.testing.assert_allclose(quality(changed, 130), quality(audio, 130), rtol=0.01)
+    found, expected = (quality(clip, 130, quotient_method=method) for clip in (changed, audio))
+    np.testing.assert_allclose(found, expected, rtol=0.01)
 
 
 def test_missing_measures_are_zero_and_reported(caplog):

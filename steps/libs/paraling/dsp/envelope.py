@@ -38,11 +38,17 @@ def formants(power: Array, ceiling: float) -> Array:
     # A trace of white noise keeps the equations solvable for a pure tone and for silence.
     r[:, 0] = r[:, 0] * (1 + 1e-12) + 1e-200
     lags = np.abs(np.arange(_ORDER) - np.arange(_ORDER)[:, None])
-    companion = np.tile(np.eye(_ORDER, k=-1), (len(r), 1, 1))
-    companion[:, 0] = np.linalg.solve(r[:, lags], r[:, 1:, None])[..., 0]
-    hertz = np.angle(np.linalg.eigvals(companion)) * (top / np.pi)
+    taps = np.linalg.solve(r[:, lags], r[:, 1:, None])[..., 0]
+    hertz = np.angle(roots_of(np.column_stack([np.ones(len(r)), -taps]))) * (top / np.pi)
     hertz[(hertz < _MARGIN) | (hertz > top - _MARGIN)] = np.nan
     return np.sort(hertz, axis=1)[:, :3]
+
+
+def roots_of(polynomials: Array) -> Array:
+    """``np.roots`` of many polynomials at once: rows of coefficients that start with 1."""
+    companions = np.tile(np.eye(polynomials.shape[1] - 1, k=-1), (len(polynomials), 1, 1))
+    companions[:, 0] = -polynomials[:, 1:]
+    return np.linalg.eigvals(companions)
 
 
 @cache

@@ -1,11 +1,13 @@
 """Long-term voice quality (Aholab, section 4.2)."""
 
 import logging
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array
+from paraling.dsp import closed_phase
 from paraling.dsp.glottal import amplitude_quotient, flow_derivative
 from paraling.dsp.grid import HOP, RATE, WINDOW
 from paraling.dsp.perturbation import jitter_and_shimmer
@@ -28,15 +30,43 @@ class Lvq(Feature):
 
     takes = ("audio", "frames", "frames")
     yields = "vector"
+    expects = ("", "pitch", "vowels")
 
-    tract_order: int = Field(20, ge=4, le=60, description="Poles of the vocal tract in IAIF.")
-    source_order: int = Field(4, ge=1, le=20, description="Poles of the glottal source in IAIF.")
+    quotient_method: Literal["iaif", "closed_phase"] = Field(
+        "iaif",
+        description="This method of inverse filtering gives the glottal flow for the amplitude "
+        "quotient. conf/feats/lvq.yaml chooses closed_phase, because iaif is far out "
+        "for /i/ and /u/ from a high voice.",
+    )
+    tract_order: int = Field(
+        20,
+        ge=4,
+        le=60,
+        description="Iterative adaptive inverse filtering (IAIF) models the vocal tract with this "
+        "many poles, two for each formant.",
+    )
+    source_order: int = Field(
+        4, ge=1, le=20, description="IAIF models the glottal source with this many poles."
+    )
     tilt_ceiling: float = Field(
-        4000, ge=1000, le=8000, description="Top of the harmonics that give the tilt, in Hz."
+        4000,
+        ge=1000,
+        le=8000,
+        description="The spectral tilt is fitted to the harmonics below this frequency, in Hz.",
     )
     balance_split: float = Field(
-        1000, ge=100, le=7000, description="Border of the two bands of the balance, in Hz."
+        1000,
+        ge=100,
+        le=7000,
+        description="The spectral balance compares the energy above this frequency, in Hz, with "
+        "that below it.",
     )
+
+    def value_names(self) -> tuple[str, ...]:
+        return ("jitter_ppq5", "shimmer_apq5", "naq", "tilt_db_per_octave", "balance_db")
+
+    def named(self, vector: Array) -> dict[str, float]:
+        return super().named(np.where(vector == 0, np.nan, vector))
 
     def extract(self, audio: Array, pitch: Array, vowels: Array) -> Array:
         f0 = pitch[:, 0]
@@ -59,12 +89,13 @@ class Lvq(Feature):
     def _measure(self, audio: Array, frames: Array, f0: Array) -> Array:
         """Amplitude quotient, tilt and balance (frames, 3); NaN where there is none."""
         lead = max(self.tract_order, self.source_order)
-        starts = frames * HOP + (WINDOW - _SIZE) // 2
-        speech = audio.take(starts[:, None] + np.arange(-lead, _SIZE), mode="clip").astype(float)
-        speech -= speech.mean(axis=1, keepdims=True)
-        source = flow_derivative(speech, _HANN, self.tract_order, self.source_order)
+        speech, periods = _frames(audio, frames, lead), RATE / f0.astype(float)
+        source = slopes = flow_derivative(speech, _HANN, self.tract_order, self.source_order)
+        if self.quotient_method == "closed_phase":
+            longer = _frames(audio, frames, closed_phase.LEAD)
+            slopes = closed_phase.flow_derivative(longer, _HANN, periods)
         with np.errstate(divide="ignore", invalid="ignore"):
-            quotient = amplitude_quotient(source, RATE / f0.astype(float))
+            quotient = amplitude_quotient(slopes, periods)
             columns = quotient, self._tilt(source, f0), self._balance(speech[:, lead:])
         measures = np.stack(columns, axis=1)
         return np.where(np.isfinite(measures), measures, np.nan)
@@ -85,6 +116,13 @@ class Lvq(Feature):
         parts = np.fft.rfft(speech * _HANN).view(np.float64)
         low, high = np.split(parts, [2 * round(self.balance_split * _SIZE / RATE)], axis=1)
         return 10 * np.log10(np.einsum("tk,tk->t", high, high) / np.einsum("tk,tk->t", low, low))
+
+
+def _frames(audio: Array, frames: Array, lead: int) -> Array:
+    """The samples under each frame's window, after ``lead`` earlier ones, without their mean."""
+    starts = frames * HOP + (WINDOW - _SIZE) // 2
+    speech = audio.take(starts[:, None] + np.arange(-lead, _SIZE), mode="clip").astype(float)
+    return speech - speech.mean(axis=1, keepdims=True)
 
 
 def _means(rows: Array, starts: Array) -> Array:
