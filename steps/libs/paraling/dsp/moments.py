@@ -1,11 +1,21 @@
 """The statistics that turn a contour into a vector (Aholab, section 4.1)."""
 
+from collections.abc import Iterable
+from itertools import product
+
 import numpy as np
 
 from paraling.arrays import Array
 
 # A spread this small beside the values is float32 rounding, and its shape means nothing.
 _RESOLUTION = 1e-6
+
+
+def statistic_names(contours: Iterable[str]) -> tuple[str, ...]:
+    """The names of the six statistics of some contours, then of their Δ, then of their ΔΔ."""
+    statistics = "mean", "variance", "minimum", "range", "skewness", "kurtosis"
+    names = product(("", "_delta", "_delta2"), contours, statistics)
+    return tuple(f"{contour}{order}_{statistic}" for order, contour, statistic in names)
 
 
 def six_statistics(frames: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array
-from paraling.dsp.grid import RATE
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.stft import HERTZ, power_blocks
 from paraling.dsp.tuning import C1, CLASSES, estimate_tuning
 from paraling.nodes.base import Feature
@@ -21,10 +21,18 @@ class Chroma(Feature):
     """Power in the 12 pitch classes from C, the largest scaled to 1, as librosa's chroma_stft."""
 
     yields = "frames"
+    frame_shift = HOP / RATE
 
     tuning: float | None = Field(
-        None, ge=-0.5, le=0.5, description="Semitones off A440; null estimates it for each clip."
+        None,
+        ge=-0.5,
+        le=0.5,
+        description="The notes are tuned this many semitones above A = 440 Hz. With null, the "
+        "tuning is estimated for each clip.",
     )
+
+    def dimension(self) -> int:
+        return CLASSES
 
     def extract(self, audio: Array) -> Array:
         held = list(power_blocks(audio)) if len(audio) <= _HELD_SAMPLES else []

@@ -19,7 +19,11 @@ class CompareArff(Imported):
 
     yields = "vector"
 
-    arffs: tuple[Path, ...] = Field((), description="The files to read; by default the corpus's")
+    arffs: tuple[Path, ...] = Field(
+        (),
+        description="These ARFF files are read. If none is given, those of the corpus's ComParE "
+        "package are.",
+    )
 
     def for_corpus(self, corpus: Corpus) -> Self:
         return self.model_copy(update={"arffs": self.arffs or corpus.arffs})

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.stft import HERTZ, power_blocks
 from paraling.nodes.base import Feature
 
@@ -22,10 +23,18 @@ class Contrast(Feature):
     """
 
     yields = "frames"
+    frame_shift = HOP / RATE
 
     quantile: float = Field(
-        0.02, gt=0, le=0.5, description="Share of a band's bins averaged as its peak or valley."
+        0.02,
+        gt=0,
+        le=0.5,
+        description="A band's peak is the mean of this share of its bins, the strongest, and its "
+        "valley is the mean of as many of the weakest.",
     )
+
+    def dimension(self) -> int:
+        return 1 + len(_OCTAVE_EDGES_HZ)
 
     def extract(self, audio: Array) -> Array:
         bands = _bands(self.quantile)

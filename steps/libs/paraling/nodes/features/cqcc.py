@@ -9,27 +9,51 @@ from pydantic import Field, model_validator
 from paraling.arrays import Array
 from paraling.dsp.constant_q import ConstantQ
 from paraling.dsp.deltas import with_deltas
-from paraling.dsp.grid import RATE
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.mel import dct_matrix
 from paraling.nodes.base import Feature
+from paraling.nodes.features._settings import Deltas, DeltaWidth
 
 
 class Cqcc(Feature):
     """Cepstra of the constant-Q log power, resampled to a linear axis, with Δ and ΔΔ."""
 
     yields = "frames"
+    frame_shift = HOP / RATE
 
-    cepstra: int = Field(30, ge=1, le=120, description="Coefficients kept, from c0 upwards.")
-    octaves: int = Field(9, ge=2, le=10, description="Octaves below 8 kHz; 9 start at 15.625 Hz.")
-    bins_per_octave: int = Field(96, ge=24, le=192, description="Constant-Q bins in an octave.")
+    cepstra: int = Field(
+        30, ge=1, le=120, description="This many cepstral coefficients are kept, from c0 upwards."
+    )
+    octaves: int = Field(
+        9,
+        ge=2,
+        le=10,
+        description="The spectrum spans this many octaves below 8 kHz. For example, 9 octaves "
+        "start at 15.625 Hz.",
+    )
+    bins_per_octave: int = Field(
+        96,
+        ge=24,
+        le=192,
+        description="Each octave has this many frequency bins. More bins resolve frequency more "
+        "finely, and time less so.",
+    )
     first_octave_samples: int = Field(
-        16, ge=2, le=96, description="Points of the linear axis in the lowest octave."
+        16,
+        ge=2,
+        le=96,
+        description="The spectrum is resampled to evenly spaced frequencies, of which this many "
+        "lie in the lowest octave.",
     )
     floor_db: float = Field(
-        -120, ge=-200, le=0, description="Power added to every bin; 16-bit rounding gives −99."
+        -120,
+        ge=-200,
+        le=0,
+        description="A power of this level, in dB from full scale, is added to every bin so that "
+        "silence has a logarithm. The rounding noise of 16-bit audio lies at −99 dB.",
     )
-    deltas: int = Field(2, ge=0, le=3, description="Orders of derivative appended.")
-    delta_width: int = Field(3, ge=1, le=10, description="Frames on each side of a derivative.")
+    deltas: Deltas = 2
+    delta_width: DeltaWidth = 3
 
     @model_validator(mode="after")
     def _enough_points(self) -> Self:
@@ -37,6 +61,9 @@ class Cqcc(Feature):
         if self.cepstra > points:
             raise ValueError(f"these octaves and samples give at most {points} cepstra")
         return self
+
+    def dimension(self) -> int:
+        return self.cepstra * (1 + self.deltas)
 
     def extract(self, audio: Array) -> Array:
         transform, matrix = _analysis(self)

@@ -1,13 +1,13 @@
 """Long-term log-filter power coefficients (Aholab, section 4.1)."""
 
 import numpy as np
-from pydantic import Field
 
 from paraling.arrays import Array
 from paraling.dsp.deltas import with_deltas
 from paraling.dsp.fbank import log_energies
-from paraling.dsp.moments import six_statistics
+from paraling.dsp.moments import six_statistics, statistic_names
 from paraling.nodes.base import Feature
+from paraling.nodes.features._settings import DeltaWidth, MelFilters, Preemphasis
 
 
 class Llfpc(Feature):
@@ -18,9 +18,12 @@ class Llfpc(Feature):
 
     yields = "vector"
 
-    filters: int = Field(18, ge=3, le=100, description="Mel filters from 20 Hz to 8 kHz.")
-    preemphasis: float = Field(0.97, ge=0, le=1, description="Pre-emphasis coefficient.")
-    delta_width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
+    filters: MelFilters = 18
+    preemphasis: Preemphasis = 0.97
+    delta_width: DeltaWidth = 2
+
+    def value_names(self) -> tuple[str, ...]:
+        return statistic_names(f"log_mel{k + 1}" for k in range(self.filters))
 
     def extract(self, audio: Array) -> Array:
         bands = log_energies(audio, self.filters, self.preemphasis)[1:].T

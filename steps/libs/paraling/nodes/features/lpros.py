@@ -3,19 +3,28 @@
 import logging
 
 import numpy as np
-from pydantic import Field
 
 from paraling.arrays import Array
 from paraling.dsp.contours import power
 from paraling.dsp.deltas import with_deltas
 from paraling.dsp.grid import HOP, RATE
-from paraling.dsp.moments import six_statistics
+from paraling.dsp.moments import six_statistics, statistic_names
 from paraling.dsp.stretches import stretches, with_deltas_inside
 from paraling.nodes.base import Feature
+from paraling.nodes.features._settings import DeltaWidth
 
 log = logging.getLogger(__name__)
 
 _STEP = HOP / RATE
+
+_OF_F0 = statistic_names(["f0_hz"])
+_OF_A_VOWEL = "f0_slope", "power_slope", "f0", "power", "length"
+_OF_VOWELS = (
+    "vowel_length_mean",
+    "vowel_length_variance",
+    *(f"vowel_{of}_{name}" for of in _OF_A_VOWEL[:2] for name in ("mean", "variance", "maximum")),
+    *(f"last_vowel_{name}{form}" for form in ("", "_relative") for name in _OF_A_VOWEL),
+)
 
 
 class Lpros(Feature):
@@ -28,8 +37,19 @@ class Lpros(Feature):
 
     takes = ("audio", "frames", "frames")
     yields = "vector"
+    expects = ("", "pitch", "vowels")
 
-    delta_width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
+    delta_width: DeltaWidth = 2
+
+    def value_names(self) -> tuple[str, ...]:
+        return _OF_F0 + statistic_names(["power_db"]) + _OF_VOWELS
+
+    def named(self, vector: Array) -> dict[str, float]:
+        values = super().named(vector)
+        for names in _OF_F0, _OF_VOWELS:
+            if not values[names[0]]:
+                values |= dict.fromkeys(names, np.nan)
+        return values
 
     def extract(self, audio: Array, pitch: Array, vowels: Array) -> Array:
         contours = np.stack([pitch[:, 0], power(audio)], axis=1, dtype=np.float64)

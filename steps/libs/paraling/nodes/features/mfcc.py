@@ -9,8 +9,10 @@ from pydantic import Field, model_validator
 from paraling.arrays import Array
 from paraling.dsp.deltas import with_deltas
 from paraling.dsp.fbank import log_energies
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.mel import dct_matrix
 from paraling.nodes.base import Feature
+from paraling.nodes.features._settings import Deltas, DeltaWidth, MelFilters, Preemphasis
 
 
 class Mfcc(Feature):
@@ -20,20 +22,35 @@ class Mfcc(Feature):
     """
 
     yields = "frames"
+    frame_shift = HOP / RATE
 
-    cepstra: int = Field(12, ge=1, le=99, description="Coefficients kept, from c1 upwards.")
-    energy: bool = Field(True, description="Put the frame's log energy in the place of c0.")
-    filters: int = Field(23, ge=3, le=100, description="Mel filters from 20 Hz to 8 kHz.")
-    preemphasis: float = Field(0.97, ge=0, le=1, description="Pre-emphasis coefficient.")
-    lifter: float = Field(22, ge=0, le=1000, description="Length of the sine lifter; 0 for none.")
-    deltas: int = Field(2, ge=0, le=3, description="Orders of derivative appended.")
-    delta_width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
+    cepstra: int = Field(
+        12, ge=1, le=99, description="This many cepstral coefficients are kept, from c1 upwards."
+    )
+    energy: bool = Field(
+        True,
+        description="If true, each frame starts with its log energy, which takes the place of c0.",
+    )
+    filters: MelFilters = 23
+    preemphasis: Preemphasis = 0.97
+    lifter: float = Field(
+        22,
+        ge=0,
+        le=1000,
+        description="The higher coefficients are scaled up by a sine lifter of this length, as in "
+        "Kaldi. Use 0 to leave them as they are.",
+    )
+    deltas: Deltas = 2
+    delta_width: DeltaWidth = 2
 
     @model_validator(mode="after")
     def _enough_filters(self) -> Self:
         if self.cepstra >= self.filters:
             raise ValueError(f"{self.cepstra} cepstra need at least {self.cepstra + 1} filters")
         return self
+
+    def dimension(self) -> int:
+        return (self.energy + self.cepstra) * (1 + self.deltas)
 
     def extract(self, audio: Array) -> Array:
         energies = log_energies(audio, self.filters, self.preemphasis)

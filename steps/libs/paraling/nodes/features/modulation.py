@@ -1,6 +1,7 @@
 """Spectro-temporal modulation, after the cortical model of Chi, Ru and Shamma (2005)."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -18,6 +19,7 @@ RATES = (0, 2, 4, 8, 16, 32)
 SCALES = (0, 2, 4, 8, 16, 25.6)
 """Spectral modulations, in cycles across the mel bands."""
 
+_SIGNED_SCALES = (*(-scale for scale in SCALES[:0:-1]), *SCALES)
 _REACH, _STRIDE, _BLOCK = 48, 2, 256
 
 
@@ -31,10 +33,27 @@ class Modulation(Feature):
 
     yields = "vector"
 
-    range_db: float = Field(80, ge=10, le=200, description="Depth of the spectrum below its peak")
-    loudness: float = Field(
-        0.3, ge=0, le=1, description="A frame counts by its energy to this power"
+    range_db: float = Field(
+        80,
+        ge=10,
+        le=200,
+        description="Whatever lies more than this many dB below the peak of the clip's "
+        "spectrogram is raised to that level.",
     )
+    loudness: float = Field(
+        0.3,
+        ge=0,
+        le=1,
+        description="Each frame is weighted by its energy raised to this power. With 0, pauses "
+        "count as much as speech.",
+    )
+
+    def value_names(self) -> tuple[str, ...]:
+        filters = [pair for pair in product(RATES, _SIGNED_SCALES) if pair >= (0, 0)]
+        return tuple(
+            f"rate{rate}_scale{scale}_region{region + 1}_{statistic}".replace("-", "_minus")
+            for statistic, (rate, scale), region in product(("mean", "sd"), filters, range(REGIONS))
+        )
 
     def extract(self, audio: Array) -> Array:
         spectrum = log_energies(audio, BANDS, preemphasis=0.0)[1:]
@@ -69,8 +88,7 @@ def _filters() -> tuple[Array, Array]:
     taps = np.arange(-_REACH, _REACH + 1) * HOP / RATE
     along_time = np.stack([_gabor(taps, rate, 1.0) for rate in RATES], axis=1)
     distances = (np.arange(BANDS) - np.arange(0.5, BANDS, _STRIDE)[:, None]) / BANDS
-    scales = [-scale for scale in SCALES[:0:-1]] + list(SCALES)
-    across_bands = np.concatenate([_gabor(distances, scale, 0.8) for scale in scales]).T
+    across_bands = np.concatenate([_gabor(distances, scale, 0.8) for scale in _SIGNED_SCALES]).T
     return along_time.astype(np.complex64).view(np.float32), across_bands.astype(np.complex64)
 
 

@@ -13,6 +13,7 @@ from paraling.dsp.harmonics import phase_steps
 from paraling.dsp.mel import dct_matrix, mel_bank
 from paraling.dsp.stretches import with_deltas_inside
 from paraling.nodes.base import Feature
+from paraling.nodes.features._settings import DeltaWidth
 
 log = logging.getLogger(__name__)
 
@@ -30,10 +31,23 @@ class Rps(Feature):
 
     takes = ("audio", "frames")
     yields = "frames"
+    expects = ("", "pitch")
 
-    filters: int = Field(48, ge=2, le=100, description="Mel filters over the steps in phase.")
-    coefficients: int = Field(20, ge=1, le=100, description="DCT values kept, from the zeroth.")
-    delta_width: int = Field(2, ge=1, le=10, description="Frames on each side of a derivative.")
+    filters: int = Field(
+        48,
+        ge=2,
+        le=100,
+        description="The steps in phase from one harmonic to the next are averaged within this "
+        "many mel bands.",
+    )
+    coefficients: int = Field(
+        20,
+        ge=1,
+        le=100,
+        description="This many coefficients of the bands' cosine transform are kept, from the "
+        "zeroth upwards.",
+    )
+    delta_width: DeltaWidth = 2
 
     @model_validator(mode="after")
     def _enough_filters(self) -> Self:
@@ -41,13 +55,16 @@ class Rps(Feature):
             raise ValueError(f"{self.coefficients} coefficients need at least as many filters")
         return self
 
+    def dimension(self) -> int:
+        return 3 * (self.coefficients + 1)
+
     def extract(self, audio: Array, pitch: Array) -> Array:
         f0 = pitch[:, 0] / np.float64(RATE)
         voiced = f0 > 0
         frames = np.flatnonzero(voiced)
         if not len(frames):
             log.info("no voiced frame, so one frame of zeros")
-            return np.zeros((1, 3 * (self.coefficients + 1)), np.float32)
+            return np.zeros((1, self.dimension()), np.float32)
         signal = audio - np.float32(audio.mean(dtype=np.float64))
         static = []
         for block in np.split(frames, range(_BLOCK, len(frames), _BLOCK)):

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from paraling.arrays import Array
 from paraling.dsp.constant_q import ConstantQ
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.stft import SIZE, power_blocks
 from paraling.dsp.tuning import C1, CLASSES, estimate_tuning
 from paraling.nodes.base import Feature
@@ -27,13 +28,18 @@ class Tonnetz(Feature):
     """
 
     yields = "frames"
+    frame_shift = HOP / RATE
 
     tuning: float | None = Field(
         None,
         ge=-0.5,
         le=0.5,
-        description="Thirds of a semitone off A440; null estimates it for each clip.",
+        description="The notes are tuned this many thirds of a semitone above A = 440 Hz. With "
+        "null, the tuning is estimated for each clip.",
     )
+
+    def dimension(self) -> int:
+        return 2 * len(_CIRCLES)
 
     def extract(self, audio: Array) -> Array:
         tuning = self.tuning

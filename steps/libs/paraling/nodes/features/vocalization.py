@@ -6,6 +6,7 @@ from pydantic import Field
 from paraling.arrays import Array
 from paraling.dsp.contours import zero_crossing_rate
 from paraling.dsp.deltas import with_deltas
+from paraling.dsp.grid import HOP, RATE
 from paraling.nodes.base import Feature
 from paraling.nodes.settings import Odd
 
@@ -23,12 +24,20 @@ class Vocalization(Feature):
 
     takes = ("audio", "frames", "frames")
     yields = "frames"
+    frame_shift = HOP / RATE
+    expects = ("", "", "pitch")
 
     context: Odd = Field(
-        9, ge=3, le=101, description="Frames in the neighbourhood, an odd number. openSMILE has 5."
+        9,
+        ge=3,
+        le=101,
+        description="The local mean and standard deviation span this many frames, an odd number. "
+        "openSMILE takes 5.",
     )
     remove_cepstral_mean: bool = Field(
-        False, description="Subtract the clip's mean from c1 to c12, as openSMILE does."
+        False,
+        description="If true, c1 to c12 lose their mean over the clip, as in openSMILE. This "
+        "removes much of the microphone's effect.",
     )
 
     def extract(self, audio: Array, mfcc: Array, pitch: Array) -> Array:

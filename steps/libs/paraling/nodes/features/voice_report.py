@@ -36,13 +36,17 @@ class VoiceReport(Feature):
     yields = "vector"
 
     floor: float = Field(
-        75, ge=40, le=500, description="The lowest F0 that is looked for, in Hz. Use 50 for creak."
+        75,
+        ge=40,
+        le=500,
+        description="This is the lowest F0 that is looked for, in Hz. Use 50 for creak.",
     )
     ceiling: float = Field(
         600,
         ge=100,
         le=1600,
-        description="The highest F0 that is looked for, in Hz. Use 1000 for infants or singing.",
+        description="This is the highest F0 that is looked for, in Hz. Use 1000 for infants, "
+        "speech to infants or singing.",
     )
     formant_ceiling: float = Field(
         5500,

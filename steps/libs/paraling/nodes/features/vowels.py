@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.vowels import detect
 from paraling.nodes.base import Feature
 
@@ -20,9 +21,23 @@ class Vowels(Feature):
 
     takes = ("audio", "frames")
     yields = "frames"
+    frame_shift = HOP / RATE
+    provides = "vowels"
+    expects = ("", "pitch")
 
-    threshold: float = Field(0.5, gt=0, lt=1, description="Probability that a vowel must pass.")
-    min_frames: int = Field(3, ge=1, le=100, description="Frames in the shortest vowel.")
+    threshold: float = Field(
+        0.5,
+        gt=0,
+        lt=1,
+        description="A voiced frame lies in a vowel if the detector gives that a higher "
+        "probability than this. Raise it to keep only the clearest vowels.",
+    )
+    min_frames: int = Field(
+        3, ge=1, le=100, description="A vowel lasts at least this many frames of 10 ms."
+    )
+
+    def value_names(self) -> tuple[str, ...]:
+        return ("vowel",)
 
     def extract(self, audio: Array, pitch: Array) -> Array:
         vowel = detect(audio, pitch, self.threshold, self.min_frames)
