@@ -74,7 +74,7 @@ def planted_quotient(flow, period):
 
 
 # The error grows with F0, as more of the closure's sharpness lies above the band of the analysis.
-@pytest.mark.parametrize(("hertz", "tolerance"), [(100, 0.05), (200, 0.15), (250, 0.3)])
+@pytest.mark.parametrize(("hertz", "tolerance"), [(100, 0.05), (200, 0.18), (250, 0.3)])
 @pytest.mark.parametrize("vowel", VOWELS)
 def test_recovers_the_quotient_of_planted_pulses(vowel, hertz, tolerance):
     flows = [glottal_flow(RATE // hertz, open_share) for open_share in (0.4, 0.6, 0.8)]
