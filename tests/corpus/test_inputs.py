@@ -17,6 +17,13 @@ def test_files_keep_their_names_and_order_even_if_missing(bench, monkeypatch):
     assert [row.name for row in read("./b.wav", "gone.wav")] == ["./b.wav", "gone.wav"]
 
 
+def test_speaker_options_hold_for_single_files_too(bench):
+    files = [bench.clip(name) for name in ("ann_1.wav", "bob_1.wav")]
+    assert [row.speaker for row in read(*files, speaker_pattern="(.*)_")] == ["ann", "bob"]
+    who = str(bench.write("who", "bob_1 b\n"))
+    assert [row.speaker for row in read(*files, utt2spk=who)] == ["", "b"]
+
+
 def test_a_folder_gives_its_audio_and_names_the_rest(bench, caplog):
     paths = [str(bench.clip(name)) for name in ("a/1.wav", "b/2.wav")]
     bench.write("b/3.dss", "")

@@ -85,6 +85,13 @@ def test_a_map_may_swap_labels_or_make_numbers_of_them(bench):
     )
 
 
+def test_another_label_column_forgets_the_target_and_the_map(bench):
+    table = bench.table([row | {"mood": row["label"].upper()} for row in bench.rows()])
+    bench.prepare(table, target="number", map={"cold": "1", "well": "0"})
+    corpus = bench.prepare("", columns={"label": "mood"})
+    assert (corpus.target, corpus.utterances[0].label) == ("class", "COLD")
+
+
 def test_a_map_that_cannot_be_meant_is_refused(bench):
     table = ages(bench, ["cold", "well"] * 3)
     assert "'cold'" in bench.refusal(table, map={"colt": "ill"})

@@ -74,6 +74,14 @@ def refuse_if_faulty(listing: Listing, folder: Path | None = None) -> None:
     raise UserError(message)
 
 
+def leave_out_unusable(listing: Listing, folder: Path | None = None) -> None:
+    """Turn the faults of single clips into omissions, as ``--skip-bad`` asks."""
+    title = "Left out, because of --skip-bad:"
+    log.warning("%s", brief(title, listing.unusable, folder and folder / LEFT_OUT))
+    listing.notes.append(f"Clips left out as unusable: {len(listing.unusable)}.")
+    listing.skipped, listing.unusable = len(listing.unusable), []
+
+
 def report_passed_over(names: Sequence[str], folder: Path | None = None) -> None:
     """Count and name what a search of folders met, and did not take as part of the corpus."""
     if names:

@@ -63,7 +63,8 @@ def visible(root: Path) -> list[Path]:
 
 def _scan(root: Path, listing: Listing) -> tuple[list[Path], list[Path]]:
     """The recordings and the other files, outside the recipe's own output folders."""
-    recordings, others = [], []
+    recordings: list[Path] = []
+    others: list[Path] = []
     listing.stamp.add_folder(root)
     for path in visible(root):
         if not path.is_dir():

@@ -42,7 +42,8 @@ def find_overlaps(rows: Sequence[Row], facts: Mapping[Source, Facts]) -> Iterato
     for parts in recordings(rows):
         parts = sorted(parts, key=lambda row: row.source.start)
         # A clip without a channel mixes them all, and so meets the clips of each.
-        for channel in sorted({row.source.channel for row in parts} - {None}) or [None]:
+        channels = {row.source.channel for row in parts if row.source.channel is not None}
+        for channel in sorted(channels) or [0]:
             furthest, *later = (row for row in parts if row.source.channel in (channel, None))
             for row in later:
                 shared = min(end(furthest), end(row)) - row.source.start

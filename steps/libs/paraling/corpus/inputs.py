@@ -1,6 +1,5 @@
 """The clips that a command line names, for the programs that use a model or export features."""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,12 +14,11 @@ from paraling.corpus import (
     sheets,
     speakers,
 )
-from paraling.corpus.listing import Row
+from paraling.corpus.listing import Listing, Row
 from paraling.corpus.options import Options, absolute
+from paraling.corpus.stamp import Stamp
 from paraling.errors import UserError
 from paraling.io import audio
-
-log = logging.getLogger(__name__)
 
 
 def read(arguments: Sequence[str], options: Options, plain_folders: bool = False) -> list[Row]:
@@ -32,18 +30,30 @@ def read(arguments: Sequence[str], options: Options, plain_folders: bool = False
     A folder that is no corpus stands for all the audio below it. With ``plain_folders``, so does
     one with a table or a package in it.
     """
-    rows = []
+    whole, loose = Listing(Stamp([], [])), Listing(Stamp([], []))
     for argument in arguments:
         path = Path(argument)
         if _is_corpus(path, options, plain_folders):
-            rows += _corpus(forms.locate(Path(absolute(argument))), options)
-        elif path.is_dir():
-            rows += _folder(path)
+            corpus = forms.read(forms.locate(Path(absolute(argument))), options, labelled=False)
+            speakers.assign(corpus, options, required=False)
+            whole.rows += corpus.rows
+            whole.faults += corpus.faults
+            whole.unusable += corpus.unusable
+            whole.passed_over += corpus.passed_over
         else:
-            rows.append(Row(argument, argument, audio.Source(argument)))
-    if options.speaker_pattern:
-        speakers.from_pattern(rows, options.speaker_pattern)
-    return rows
+            file = Row(argument, argument, audio.Source(argument))
+            rows = _folder(path, whole) if path.is_dir() else [file]
+            whole.rows += rows
+            loose.rows += rows
+    speakers.assign(loose, options, required=False)
+    labels.rename(whole, options.map)
+    whole.faults += [*loose.faults, *checks.spelling(whole.rows, "speaker")]
+
+    findings.report_passed_over(whole.passed_over)
+    if options.skip_bad and whole.unusable:
+        findings.leave_out_unusable(whole)
+    findings.refuse_if_faulty(whole)
+    return whole.rows
 
 
 def _is_corpus(path: Path, options: Options, plain_folders: bool) -> bool:
@@ -55,23 +65,9 @@ def _is_corpus(path: Path, options: Options, plain_folders: bool) -> bool:
     return not plain_folders and (package.is_package(path) or forms.locate(path) != path)
 
 
-def _corpus(path: Path, options: Options) -> list[Row]:
-    listing = forms.read(path, options, labelled=False)
-    labels.rename(listing, options.map)
-    # Clips without a speaker are no fault here, since nothing is split.
-    speakers.assign(listing, options, required=False)
-    listing.faults += checks.spelling(listing.rows, "speaker")
-    if options.skip_bad and listing.unusable:
-        log.warning("%s", findings.brief("Left out, because of --skip-bad:", listing.unusable))
-        listing.unusable = []
-    findings.refuse_if_faulty(listing)
-    findings.report_passed_over(listing.passed_over)
-    return listing.rows
-
-
-def _folder(path: Path) -> list[Row]:
+def _folder(path: Path, listing: Listing) -> list[Row]:
     found, passed_over = audio.scan(path)
-    findings.report_passed_over([str(file) for file in passed_over])
+    listing.passed_over += map(str, passed_over)
     if not found:
         raise UserError(f"the folder {path} holds no audio files")
     rows = folders.by_class(path, found)

@@ -94,11 +94,11 @@ KINDS: dict[str, ClassLabels | NumberLabels] = {"class": ClassLabels(), "number"
 
 def refuse_if_ambiguous(rows: Sequence[Row]) -> None:
     """Labels that come without ``--target`` are classes, unless they look like measurements."""
-    numbers = sorted(filter(numerals.is_number, {row.label for row in rows}))
+    numbers = list(filter(numerals.is_number, dict.fromkeys(row.label for row in rows)))
     if len(numbers) > MAX_NUMBERED_CLASSES:
         raise UserError(
             f"The labels hold {len(numbers)} different numbers, such as {numbers[0]} and "
-            f"{numbers[-1]}. Add --target number if they are measurements or ratings, or "
+            f"{numbers[1]}. Add --target number if they are measurements or ratings, or "
             "--target class if they stand for classes."
         )
 

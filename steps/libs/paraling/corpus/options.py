@@ -55,7 +55,13 @@ class Options:
         return "number" if self.target == "number" else "class"
 
     def over(self, old: "Options") -> "Options":
-        """These options laid over remembered ones. One source of speakers replaces another."""
+        """These options laid over remembered ones. One source of speakers replaces another.
+
+        What was said about the labels no longer holds once they come from another column or tier.
+        """
+        columns, tier = old.columns | self.columns, self.tier or old.tier
+        if (columns.get("label"), tier) != (old.columns.get("label"), old.tier):
+            old = replace(old, target="", map={})
         speakers = self if self._speaker_choices() else old
         kept = {
             role: name for role, name in old.columns.items() if role != "speaker" or speakers is old
@@ -67,7 +73,7 @@ class Options:
             skip_bad=self.skip_bad or old.skip_bad,
             target=self.target or old.target,
             map=self.map or old.map,
-            tier=self.tier or old.tier,
+            tier=tier,
         )
 
     def __str__(self) -> str:

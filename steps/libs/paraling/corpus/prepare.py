@@ -54,7 +54,7 @@ def _make(
         files.remove(rubbish)
     options = _choose(data, given, memory)
     own_demo = str(data.parent / demo.FOLDER)
-    if not options.corpus and options != Options():
+    if not options.corpus and replace(options, target="", map={}) != Options():
         raise UserError(f"{options} describes a corpus, but none is given. Add --corpus PATH.")
     if not given.corpus and options.corpus in ("", own_demo):
         demo.provide(task, Path(own_demo))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from paraling.errors import UserError
 
@@ -121,7 +122,7 @@ def _workbook(path: Path) -> Iterator[Sheet]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(_bytes(path)))
-        grids = {
+        grids: dict[str, Any] = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 skip_empty_area=False, preserve_errors=True
             )

@@ -37,7 +37,7 @@ def assign(listing: Listing, options: Options, required: bool = True) -> None:
         return
 
     if options.speaker_pattern:
-        from_pattern(rows, options.speaker_pattern)
+        _from_pattern(rows, options.speaker_pattern)
         lack = f"does not match --speaker-pattern '{options.speaker_pattern}'. Widen the pattern."
     elif options.utt2spk or (listing.utt2spk and not named):
         path = Path(options.utt2spk or str(listing.utt2spk))
@@ -58,7 +58,7 @@ def assign(listing: Listing, options: Options, required: bool = True) -> None:
     ]
 
 
-def from_pattern(rows: list[Row], pattern: str) -> None:
+def _from_pattern(rows: list[Row], pattern: str) -> None:
     for row in rows:
         match = re.search(pattern, row.base_name)
         row.speaker = tidy(next(filter(None, match.groups()), "")) if match else ""

@@ -32,10 +32,7 @@ def survey(listing: Listing, options: Options, folder: Path, threads: int) -> Su
     """Read the audio, and take from ``listing.rows`` what is unusable or ``--skip-bad`` drops."""
     measured = _measure(listing, Path(options.corpus), folder / "audio_facts.json", threads)
     if options.skip_bad and listing.unusable and listing.rows:
-        title = "Left out, because of --skip-bad:"
-        log.warning("%s", findings.brief(title, listing.unusable, folder / findings.LEFT_OUT))
-        listing.notes.append(f"Clips left out as unusable: {len(listing.unusable)}.")
-        listing.skipped, listing.unusable = len(listing.unusable), []
+        findings.leave_out_unusable(listing, folder)
 
     copies = groups.find_copies(listing.rows, measured)
     if copies:

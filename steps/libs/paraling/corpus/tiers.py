@@ -70,7 +70,9 @@ def _textgrid(path: Path) -> Annotation:
     try:
         text = "".join(f"{line}\n" for line in sheets.read_text(path).splitlines())
         grid = parseTextgridStr(text, includeEmptyIntervals=True)["tiers"]
-        entries = [tier["entries"] if tier["class"] == "IntervalTier" else [] for tier in grid]
+        entries: list[list[tuple[str, str, str]]] = [
+            tier["entries"] if tier["class"] == "IntervalTier" else [] for tier in grid
+        ]
         tiers = [
             _tier(tier["name"], [(float(start), float(end), label) for start, end, label in found])
             for tier, found in zip(grid, entries, strict=True)
