@@ -23,9 +23,9 @@ _TINY = np.finfo(np.float32).tiny
 
 
 def prominences(signal: Array) -> Array:
-    """The prominence in dB every 10 ms. Frames of digital silence are left out."""
+    """The prominence in dB every 20 ms. Frames of digital silence are left out."""
     blocks = [np.empty(0)]
-    for frames in centred_blocks(signal, len(_WINDOW) + HOP // 2, HOP):
+    for frames in centred_blocks(signal, len(_WINDOW) + HOP // 2, 2 * HOP):
         sounding = frames[frames.min(axis=1) < frames.max(axis=1)]
         # Two cepstra 5 ms apart smooth over 10 ms, as Praat's five that are 2 ms apart do.
         cepstra = _cepstra(sounding[:, : len(_WINDOW)]) + _cepstra(sounding[:, HOP // 2 :])
