@@ -52,36 +52,32 @@ class Measured(Protocol):
 
 
 def sketch(samples: Array) -> Array:
-    """A 16 kHz clip's sketch: float32 (SIZE,), of whole numbers that int8 can hold.
-
-    It is all zeros, and matches nothing, for a sound too plain to be told from another like it:
-    silence, a pure tone, hum or a single click.
-    """
+    """A 16 kHz clip's sketch: float32 (SIZE,), of whole numbers that int8 can hold."""
     spectrum = _magnitudes(samples)
     if not (peak := spectrum[_BINS.start :].max()):
         return np.zeros(SIZE, np.float32)
-    probes = spectrum[_BINS].reshape(SIZE, 5).astype(np.float64) / peak
+    probes = spectrum[_BINS].reshape(SIZE, 5) / peak
     level = np.convolve(probes.sum(axis=1), np.full(3, 1 / 15), "same")
     ripple = (probes[:, 1] - probes[:, 0]) / (level + _FLOOR)
     scaled = ripple * (40 / (np.sqrt(ripple @ ripple / SIZE) or 1))
-    values = scaled.clip(-127, 127).round().astype(np.float32)
-    is_plain = _spread(values) < _MIN_SPREAD or _detail(values) < _MIN_DETAIL
-    return np.zeros(SIZE, np.float32) if is_plain else values
+    return scaled.clip(-127, 127).round().astype(np.float32)
 
 
 def matches(sketches: Array, others: Array | None = None) -> list[tuple[int, int]]:
     """The pairs (i, j), sorted, for which ``sketches[i]`` and ``others[j]`` are of one recording.
 
     Both are (clips, SIZE). Without ``others`` the pairs are within ``sketches``, with i < j.
+    Silence, a pure tone, hum and a lone click match nothing: too many others are like them.
     """
     count = len(sketches)
     parts = [sketches] if others is None else [sketches, others]
     every = np.concatenate([np.reshape(part, (-1, SIZE)) for part in parts], dtype=np.float32)
-    rows = np.flatnonzero(every.any(axis=1))
+    detail = _detail(every)
+    rows = np.flatnonzero((_spread(every) >= _MIN_SPREAD) & (detail >= _MIN_DETAIL))
     unit = every[rows]
     unit /= np.linalg.norm(unit, axis=1, keepdims=True)
     # Sketches of little detail correlate more by chance, which Fisher's z-transform allows for.
-    needed = np.maximum(MIN_CORRELATION, np.tanh(_MIN_DEVIATIONS / np.sqrt(4 * _detail(unit))))
+    needed = np.maximum(MIN_CORRELATION, np.tanh(_MIN_DEVIATIONS / np.sqrt(4 * detail[rows])))
     found: set[tuple[int, int]] = set()
     for first, second in _candidates(unit > 0):
         correlations = np.einsum("pv,pv->p", unit[first], unit[second])
@@ -131,13 +127,13 @@ def _magnitudes(samples: Array) -> Array:
     edge = np.arange(min(len(_FADE), len(samples) // 2))
     for places in edge, len(samples) - 1 - edge:
         folded[places % _FFT] -= (1 - _FADE[edge]) * samples[places]
-    return np.abs(np.fft.rfft(folded))
+    return np.abs(np.fft.rfft(folded.astype(np.float64)))
 
 
 def _spread(values: Array) -> Array:
     """Over how many values of the last axis the energy is spread. Tones and hum fill few."""
-    energy = np.square(values, dtype=np.float64)
-    return energy.sum(axis=-1) ** 2 / (np.square(energy).sum(axis=-1) + 1e-30)
+    energy = np.square(values)
+    return energy.sum(axis=-1) ** 2 / (np.square(energy).sum(axis=-1) + 1e-20)
 
 
 def _detail(sketches: Array) -> Array:

@@ -17,7 +17,8 @@ from paraling.corpus import copies, progress
 from paraling.corpus.stamp import Stamp
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
-from paraling.io import audio, decode, files, headers
+from paraling.fingerprints import source_digest
+from paraling.io import audio, decode, files
 from paraling.io.audio import Source
 
 SILENCE = -120.0
@@ -41,8 +42,7 @@ def gather(
     sources: Iterable[Source], stamp: Stamp, cache: Path, threads: int
 ) -> dict[Source, Facts | UserError]:
     """The facts of each clip, or its refusal. A file is read only if it is new or changed."""
-    code = (audio.__file__, decode.__file__, headers.__file__, copies.__file__, __file__)
-    version = files.digest([files.file_digest(p) for p in code])
+    version = source_digest(__name__)
     cached = _load(cache, version)
     results: dict[Source, Facts | UserError] = {}
     keys: dict[Source, str] = {}

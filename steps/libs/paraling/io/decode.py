@@ -99,7 +99,10 @@ class Indexed(Recording):
             self._read(min(step, frame - self._position))
 
     def _read(self, count: int) -> Array:
-        block = self.sound.read(count, "float32", always_2d=True)
+        if self.sound.subtype == "PCM_16":  # numpy converts these three times as fast.
+            block = self.sound.read(count, "int16", always_2d=True) * np.float32(2**-15)
+        else:
+            block = self.sound.read(count, "float32", always_2d=True)
         self._position += len(block)
         if len(block) < count:
             raise AudioError(_CUT_OFF)

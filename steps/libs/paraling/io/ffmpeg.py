@@ -1,6 +1,7 @@
 """Decoding by FFmpeg, for what libsndfile cannot read: video, M4A, AMR and some MP3 files."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -84,5 +85,5 @@ def _check(status: int, log: bytes) -> None:
         raise AudioError("has no sound track. Give a recording with sound")
     # FFmpeg reports a cut-off Matroska file, but still succeeds.
     if status or b"File ended prematurely" in log:
-        reason = last_words(status, log)
+        reason = last_words(status, re.sub(rb"(?m)^file:.*: ", b"", log))
         raise AudioError(f"is damaged or is not audio ({reason}). Mend or replace it")
