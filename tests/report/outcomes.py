@@ -6,13 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from paraling.targets import Classes, Number
 
 from paraling.corpus.records import SPLITS, Corpus, Utterance
 from paraling.io.audio import Source
+from paraling.report import notes
+from paraling.report.findings import Findings
 from paraling.report.outcome import Outcome, System
 
 ROOT = Path(__file__).parents[2]
 SKILLS = {"baseline_svm": 1.0, "strong": 2.5, "guess": 0.0}
+NOISES = {"baseline_svm": 10.0, "strong": 4.0}
 
 
 def make_outcome(
@@ -47,13 +51,17 @@ def make_outcome(
         by_id = {u.id: row for u, row in zip(utterances, rows, strict=True)}
         dev, test = ({id: by_id[id] for p in partitions for id in p[k]} for k in (1, 2))
         scores = {"dev": dev, "test": test}
-        return System(name, "svm", scores, dev, skill == 1, {"test": 70.2}, ({"c": 0.01},))
+        return System(
+            *(name, "svm", scores, dev, skill == 1, {"test": 70.2}, ({"c": 0.01},)),
+            heldout=tuple({id: by_id[id] for id in dev} for _, dev, _ in partitions),
+            nodes={"compare": {"kind": "compare"}, name: {"kind": "svm"}},
+        )
 
     return Outcome(
         name="default",
         recipe="cold",
         corpus=Corpus("clinic", utterances, **corpus),
-        classes=classes,
+        target=Classes(classes),
         systems=tuple(system(name, skill) for name, skill in skills.items()),
         partitions=partitions,
         curves={"frame_dnn": 1 / np.arange(1, 12), "ubm": 50 + 0.7 ** np.arange(8)},
@@ -61,6 +69,50 @@ def make_outcome(
             id: rng.dirichlet(np.ones(len(classes)), 12).repeat(10, axis=0) for id in parts[2][:4]
         },
     )
+
+
+def make_numbers(noises=NOISES, **options):
+    """Each speaker has an age, which each system gives with normal errors and true intervals."""
+    outcome, rng = make_outcome(**options), np.random.default_rng(1)
+    ages = {u.speaker: float(rng.integers(18, 80)) for u in outcome.corpus.utterances}
+    outcome = changed(outcome, lambda u: {"label": str(ages[u.speaker])})
+
+    def system(name, noise):
+        offsets = 1.645 * noise * np.array([0, -1, 1])
+        outputs = {u.id: ages[u.speaker] + rng.normal(0, noise) + offsets for u in utterances}
+        dev, test = ({id: outputs[id] for p in outcome.partitions for id in p[k]} for k in (1, 2))
+        return System(name, "svr", {"dev": dev, "test": test}, dev)
+
+    utterances = outcome.corpus.utterances
+    systems = tuple(system(name, noise) for name, noise in noises.items())
+    return replace(outcome, target=Number(), systems=systems, curves={}, frame_posteriors={})
+
+
+def with_scores(outcome, score):
+    """The outcome with one system, whose outputs are ``score(utterance)``."""
+    outputs = {u.id: np.array(score(u)) for u in outcome.corpus.utterances}
+    dev, test = ({id: outputs[id] for p in outcome.partitions for id in p[k]} for k in (1, 2))
+    return replace(outcome, systems=(System("only", "svm", {"dev": dev, "test": test}, dev),))
+
+
+def as_evaluation(outcome, **fields):
+    """The first system as a saved model that is tested on every clip."""
+    ids = [u.id for u in outcome.corpus.utterances]
+    system = outcome.systems[0]
+    saved = System(system.name, system.kind, {"test": system.scores["test"]}, nodes=system.nodes)
+    outcome = changed(outcome, lambda u: {"split": "test"})
+    plain = {"recipe": "", "curves": {}, "frame_posteriors": {}}
+    return replace(outcome, systems=(saved,), partitions=(([], [], ids),), **plain, **fields)
+
+
+def said(outcome):
+    """The headline and all the notes."""
+    findings = Findings(outcome)
+    return " ".join([notes.headline(findings), *notes.warnings(findings), *notes.remarks(findings)])
+
+
+def rows_of(text):
+    return list(csv.DictReader(text.splitlines(), delimiter="\t"))
 
 
 def read_tsv(path):

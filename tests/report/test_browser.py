@@ -37,7 +37,7 @@ def exp(tmp_path_factory):
         make_outcome(LABELS, {"guess": 0.0, "baseline_svm": 1.0, "long_name_" * 5: 1.5}),
         lambda u: {"source": Source(str(audio), start=2, end=2.3), "seconds": 0.3, "name": u.label},
     )
-    publish(replace(outcome, name=LABELS[0], notes=LABELS), exp)
+    publish(replace(outcome, name=LABELS[0], title=LABELS[0], notes=LABELS), exp)
     return exp
 
 
@@ -48,6 +48,7 @@ def texts(browser, selector):
 
 def test_the_report(browser, exp):
     browser.get((exp / "report.html").as_uri())
+    assert texts(browser, "h1") == [LABELS[0]]
     assert texts(browser, "#systems tbody th") == ["long_name_" * 5, "baseline_svm †", "guess"]
     assert texts(browser, "#classes .heat thead span") == list(LABELS)
     assert set(LABELS) <= set(texts(browser, "#systems li"))

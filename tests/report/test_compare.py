@@ -6,18 +6,19 @@ import pytest
 import yaml
 
 from paraling.errors import UserError
+from paraling.io.files import write_text
 from paraling.report import tables
 from paraling.report.compare import compare
 from paraling.report.decisions import Decisions
-from paraling.report.markup import render, with_interval
-from paraling.report.results import Results
-from report.outcomes import ROOT, SKILLS, changed, make_outcome, without_test_labels
+from paraling.report.findings import score
+from paraling.report.markup import render
+from report.outcomes import ROOT, SKILLS, changed, make_numbers, make_outcome, without_test_labels
 
 
 @pytest.fixture
 def stored(tmp_path):
     def store(name, outcome, **conf):
-        Decisions.of(Results(outcome)).save(tmp_path / name)
+        write_text(tmp_path / name / "decisions.json", Decisions.of(score(outcome)).json())
         (tmp_path / name / "conf.yaml").write_text(yaml.safe_dump({"seed": 0} | conf))
         return tmp_path / name
 
@@ -32,7 +33,7 @@ def test_an_ablation_against_the_default(stored):
     settings, table, remarks = compare([first, second])
     assert settings.rows == [["nodes.dnn.context", "7", "1"], ["nodes.new", "–", "present"]]
     rows = {row[0]: row[1:] for row in table.rows}
-    assert rows["strong"][0] == with_interval(Results(default).final["strong"].uar)
+    assert rows["strong"][0] == str(score(default).final["strong"].score)
     assert rows["strong"][2].startswith("−")
     assert rows["strong"][3] == "<0.001*"
     assert rows["guess"][3] == "1.000"
@@ -44,7 +45,7 @@ def test_systems_of_one_experiment(stored):
     outcome = make_outcome()
     exp = stored("default", outcome)
     _, paired, _ = compare([exp], ["baseline_svm", "strong", "guess"])
-    assert paired.rows == tables.paired(Results(outcome))[1].rows
+    assert paired.rows == tables.paired(score(outcome))[1].rows
     with pytest.raises(UserError, match="nearest valid one is 'strong'"):
         compare([exp], ["strng"])
 
@@ -74,6 +75,19 @@ def test_hidden_test_labels_leave_dev(stored):
     outcome = make_outcome()
     hidden = replace(without_test_labels(outcome), seed=1)
     assert "96 dev clips" in compare([stored("a", outcome), stored("b", hidden)])[1].title
+
+
+def test_numbers_are_compared_by_their_errors(stored):
+    better = make_numbers({"baseline_svm": 5.0})
+    first, second = stored("a", make_numbers()), stored("b", better)
+    _, table, _ = compare([first, second])
+    assert table.title.startswith("MAE on 96 test clips")
+    _, _, error, gain, p = table.rows[0]
+    assert error == str(score(better).final["baseline_svm"].score)
+    assert gain.startswith("+")
+    assert p.endswith("*")
+    with pytest.raises(UserError, match="some predict a class and others a number"):
+        compare([first, stored("c", make_outcome())])
 
 
 def test_the_step(stored, tmp_path):

@@ -3,21 +3,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
+from paraling.targets import Classes
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from paraling.corpus.records import Corpus, Utterance
 from paraling.io.audio import Source
-from paraling.report import notes, shortcuts
-from paraling.report.clips import Clips
+from paraling.report.findings import Findings
 from paraling.report.outcome import Outcome
-from paraling.report.results import Results
-from report.outcomes import changed, make_outcome, read_tsv, without_test_labels
+from report.outcomes import changed, make_outcome, read_tsv, said, with_scores, without_test_labels
 
 
 def uars(outcome):
-    return {name: uar.value for name, uar in Results(outcome).shortcuts.items()}
+    return {name: uar.value for name, uar in Findings(outcome).shortcuts.scores.items()}
 
 
 def test_a_planted_shortcut_is_found_and_no_other():
@@ -32,7 +31,7 @@ def test_a_planted_shortcut_is_found_and_no_other():
     assert found["length, level and rate"] == pytest.approx(best_possible, abs=0.025)
     assert found["level"] == pytest.approx(0.5, abs=0.03)
     assert found["sample rate"] == 0.5
-    assert any("Shortcut" in warning for warning in notes.warnings(Results(outcome)))
+    assert "Shortcut: 8" in said(outcome)
 
 
 def test_columns_of_any_sort():
@@ -52,7 +51,8 @@ def test_columns_of_any_sort():
         }
 
     outcome = changed(make_outcome(speakers=150), columns)
-    found = uars(replace(outcome, shortcuts=("age", "site", "phone", "dose", "serial")))
+    assert "column serial" not in uars(outcome)
+    found = uars(replace(outcome, shortcuts=("serial",)))
     assert found["column age"] > 0.9
     assert found["column site"] == found["column phone"] == found["column dose"] == 1
     assert found["column serial"] == 0.5
@@ -88,7 +88,7 @@ def test_real_shortcuts_agree_with_logistic_regression(corpora, name, shortcut):
             seconds=soundfile.info(corpora / name / row["file"]).duration,
             rate=16_000,
             level=0.0,
-            columns=row,
+            columns={"age": row["age"]} if "age" in row else {},
         )
         for row in read_tsv(corpora / name / "labels.tsv")
     )
@@ -99,12 +99,11 @@ def test_real_shortcuts_agree_with_logistic_regression(corpora, name, shortcut):
         name="",
         recipe="",
         corpus=Corpus(name, utterances),
-        classes=classes,
+        target=Classes(classes),
         systems=(),
         partitions=partitions,
-        shortcuts=("age",),
     )
-    found = shortcuts.check(outcome, "test", Clips(outcome, [u.id for u in utterances]))
+    found = Findings(with_scores(outcome, lambda u: [0.5, 0.5])).shortcuts.scores
 
     values = np.log([[float(u.columns.get("age", u.seconds))] for u in utterances])
     labels = [u.label for u in utterances]
@@ -116,3 +115,20 @@ def test_real_shortcuts_agree_with_logistic_regression(corpora, name, shortcut):
     )
     assert found[shortcut].value == pytest.approx(balanced_accuracy_score(labels, peer), abs=0.015)
     assert found[shortcut].low > 0.55
+
+
+def test_systems_are_tested_against_the_strongest_shortcut():
+    rng = np.random.default_rng(0)
+    outcome = changed(
+        make_outcome(speakers=150, folds=True),
+        lambda u: {"columns": {"room": "ab"[(u.label == "cold") == (rng.random() < 0.76)]}},
+    )
+    findings = Findings(outcome)
+    shortcuts, final = findings.shortcuts, findings.results.final
+    assert shortcuts.strongest == "column room"
+    for name, gain in shortcuts.gains.items():
+        expected = final[name].score.value - shortcuts.scores["column room"].value
+        assert gain.value == pytest.approx(expected)
+    assert shortcuts.gains["strong"].p < 0.001 < 0.05 < shortcuts.gains["baseline_svm"].p
+    assert "is not shown to do better" not in said(outcome)
+    assert "is not shown to do better" in said(replace(outcome, systems=outcome.systems[:1]))

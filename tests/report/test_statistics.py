@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score, roc_curve
+from sklearn.metrics import balanced_accuracy_score
 
 from paraling.report import bootstrap
 from paraling.report.bootstrap import Bootstrap, holm
-from paraling.report.results import Results
+from paraling.report.findings import score
 from report.outcomes import make_outcome, script
 
 coverage = script("benchmarks/interval_coverage.py")
@@ -34,7 +34,7 @@ def test_intervals_cover_and_the_paired_test_holds_its_level(design, monkeypatch
 def test_independent_clips_give_the_binomial_interval(clips):
     hits = np.arange(clips) < 0.8 * clips
     hits = np.random.default_rng(0).permutation(hits)
-    found = Bootstrap(np.zeros(clips, int), np.arange(clips)).recall(hits)
+    found = Bootstrap(np.zeros(clips, int), np.arange(clips)).mean(hits)
     exact = stats.binomtest(hits.sum(), clips).proportion_ci(method="wilson")
     assert (found.low, found.high) == pytest.approx(exact, abs=0.1 * (exact.high - exact.low))
 
@@ -42,21 +42,21 @@ def test_independent_clips_give_the_binomial_interval(clips):
 def test_repeating_a_speakers_clips_does_not_narrow_the_interval():
     rng = np.random.default_rng(0)
     labels, speakers, hits = np.arange(80) % 2, np.arange(80), rng.random(80) < 0.7
-    once = Bootstrap(labels, speakers).recall(hits)
-    often = Bootstrap(labels.repeat(30), speakers.repeat(30)).recall(hits.repeat(30))
+    once = Bootstrap(labels, speakers).mean(hits)
+    often = Bootstrap(labels.repeat(30), speakers.repeat(30)).mean(hits.repeat(30))
     assert (often.low, often.high) == pytest.approx((once.low, once.high), abs=0.01)
 
 
 def test_no_errors_is_not_certainty():
-    found = Bootstrap(np.arange(20) % 2, np.arange(20)).recall(np.ones(20, bool))
+    found = Bootstrap(np.arange(20) % 2, np.arange(20)).mean(np.ones(20, bool))
     assert found.value == found.high == 1
     assert found.low < 0.9
 
 
 def test_one_speaker_shows_almost_nothing():
     lone = Bootstrap(np.arange(400) % 2, np.zeros(400, int))
-    found = lone.recall(np.arange(400) % 5 > 0)
-    assert lone.too_few
+    found = lone.mean(np.arange(400) % 5 > 0)
+    assert found.vague
     assert found.high - found.low > 0.9
 
 
@@ -68,42 +68,29 @@ def test_paired_test_agrees_with_mcnemar():
     assert gain.value == pytest.approx(15 / 400)
     assert gain.p == pytest.approx(stats.chi2.sf(15**2 / 55, 1), abs=0.015)
     assert draws.difference(first, first).p == 1
+    loss = draws.difference(second, first)
+    assert (loss.p, loss.low, loss.high) == (gain.p, -gain.high, -gain.low)
 
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
 
 
-def test_figures_agree_with_scikit_learn():
-    outcome = make_outcome(clips=7)
-    for scores in outcome.systems[0].scores["test"].values():
-        scores[:] = scores.round(1)  # so that some tie
-    results = Results(outcome)
-    scored, positive = results.final["baseline_svm"], outcome.classes.index(results.positive)
-    labels, decisions, scores = (
-        scored.clips.labels,
-        scored.decisions,
-        scored.posteriors[:, positive],
-    )
-    assert scored.uar.value == pytest.approx(balanced_accuracy_score(labels, decisions))
-
-    by_clip = results.detections["clip"]["baseline_svm"]
-    recalls = recall_score(labels, decisions, average=None)
-    assert by_clip.sensitivity.value == pytest.approx(recalls[positive])
-    assert by_clip.specificity.value == pytest.approx(recalls[1 - positive])
-    assert by_clip.auc.value == pytest.approx(roc_auc_score(labels == positive, scores))
-    curve = roc_curve(labels == positive, scores, drop_intermediate=False)[:2]
-    np.testing.assert_allclose(results.trials["clip"].roc(scored.posteriors), curve)
+def test_the_uar_agrees_with_scikit_learn():
+    scored = score(make_outcome(("a", "b", "c"), clips=7)).final["baseline_svm"]
+    expected = balanced_accuracy_score(scored.sample.labels, scored.decisions)
+    assert scored.score.value == pytest.approx(expected)
 
 
-def test_speakers_are_scored_by_their_mean_posterior():
-    results = Results(make_outcome())
-    scored, pooled = results.final["guess"], {}
-    for clip, posteriors in zip(scored.clips.utterances, scored.posteriors, strict=True):
-        pooled.setdefault((clip.speaker, clip.label), []).append(posteriors[0])
-    truth = [label == "cold" for _, label in pooled]
-    means = np.array([np.mean(scores) for scores in pooled.values()])
-    found = results.detections["speaker"]["guess"]
-    assert found.n == 24
-    assert found.auc.value == pytest.approx(roc_auc_score(truth, means))
-    assert found.sensitivity.value == pytest.approx(recall_score(truth, means > 0.5))
+def test_the_balanced_interval_covers_chance_when_labels_follow_only_a_microphone(monkeypatch):
+    monkeypatch.setattr(bootstrap, "DRAWS", 800)
+    rates = coverage.simulate(coverage.Confounded("two microphones", 200, 3, (0.2, 0.8)), 400)
+    assert 0.92 <= rates["Balanced covers chance"] <= 0.99
+    assert rates["Plain covers chance"] < 0.05
+
+
+def test_intervals_for_numbers_cover():
+    rates = coverage.simulate(coverage.Numeric("ages", 40, 5), 400)
+    for figure in ("MAE", "RMSE", "CCC", "Pearson", "Spearman", "Cohen's d"):
+        assert 0.91 <= rates[figure] <= 0.99
+    assert rates["False findings"] <= 0.08

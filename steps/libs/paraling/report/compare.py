@@ -10,12 +10,12 @@ from paraling.arrays import Array
 from paraling.errors import UserError, nearest
 from paraling.io import yamlfile
 from paraling.report import notes
-from paraling.report.bootstrap import Bootstrap
 from paraling.report.decisions import Decisions, Split
-from paraling.report.markup import STAR, Notes, Table, paired_cells, with_interval
+from paraling.report.markup import STAR, Notes, Table, paired_cells
+from paraling.report.metric import METRICS, Metric, Resampling
 
-Hits = dict[str, Array]
-"""By system, whether each of the common clips was classed rightly."""
+Marks = dict[str, Array]
+"""By system, the hit or the error on each of the common clips."""
 
 ABSENT = "–"
 
@@ -24,36 +24,34 @@ def compare(exps: Sequence[Path], systems: Sequence[str] = ()) -> list[Table | N
     """Test every experiment against the first and, within each, ``systems`` against the first."""
     paths = dict(zip(_names(exps), exps, strict=True))
     records = {name: Decisions.load(exp) for name, exp in paths.items()}
-    split = "test" if all("test" in record.splits for record in records.values()) else "dev"
+    split = _common_split(records)
     splits = {name: record.splits[split] for name, record in records.items()}
     rows = _common_rows(splits, split)
     guide = max(records, key=lambda name: records[name].speakers_known)
     labels, speakers = (
         np.array(values)[rows[guide]] for values in (splits[guide].labels, splits[guide].speakers)
     )
-    bootstrap = Bootstrap(labels, speakers, records[guide].seed)
-    hits = {
-        name: {
-            system: np.frombuffer(digits.encode(), "S1")[rows[name]] == b"1"
-            for system, digits in splits[name].hits.items()
-        }
+    metric = METRICS[records[guide].metric](labels)
+    resampling = metric.resampling(labels, speakers, records[guide].seed)
+    marks = {
+        name: {system: np.array(each)[rows[name]] for system, each in splits[name].marks.items()}
         for name in records
     }
-    known = list(dict.fromkeys(system for by_system in hits.values() for system in by_system))
+    known = list(dict.fromkeys(system for by_system in marks.values() for system in by_system))
     for system in systems:
         if system not in known:
             raise UserError(f"No experiment has the system '{system}'. {nearest(system, known)}")
 
     where = f"on {len(labels)} {split} clips of {records[guide].corpus_name}"
     blocks: list[Table | Notes] = [_settings(paths)] if len(exps) > 1 else []
-    blocks.append(_side_by_side(f"UAR {where}", systems or known, hits, bootstrap))
-    for name, by_system in hits.items():
+    blocks.append(_side_by_side(f"{metric.name} {where}", systems or known, marks, resampling))
+    for name, by_system in marks.items():
         if len(here := [system for system in systems if system in by_system]) > 1:
-            tests = {s: bootstrap.difference(by_system[s], by_system[here[0]]) for s in here[1:]}
+            tests = {s: resampling.difference(by_system[s], by_system[here[0]]) for s in here[1:]}
             cells = [[system, *pair] for system, pair in paired_cells(tests).items()]
             title = f"Paired tests against {here[0]} in {name}, {where}"
-            blocks.append(Table(title, ["System", "Gain in UAR", "p"], cells))
-    return [*blocks, Notes(list(_notes(records, split, len(labels), bootstrap)))]
+            blocks.append(Table(title, ["System", metric.gain, "p"], cells))
+    return [*blocks, Notes(list(_notes(records, split, labels, speakers, metric)))]
 
 
 def _names(exps: Sequence[Path]) -> list[str]:
@@ -62,6 +60,19 @@ def _names(exps: Sequence[Path]) -> list[str]:
         raise UserError("An experiment is named twice. Name each once.")
     names = [exp.resolve().name for exp in exps]
     return names if len(set(names)) == len(names) else [str(exp) for exp in exps]
+
+
+def _common_split(records: dict[str, Decisions]) -> str:
+    """Test, or dev where some experiment's test labels are hidden."""
+    if len({record.metric for record in records.values()}) > 1:
+        raise UserError(
+            f"Of {', '.join(records)}, some predict a class and others a number, "
+            "so they cannot be compared."
+        )
+    for split in ("test", "dev"):
+        if all(split in record.splits for record in records.values()):
+            return split
+    raise UserError(f"{', '.join(records)} have no scored split in common.")
 
 
 def _common_rows(splits: dict[str, Split], split: str) -> dict[str, list[int]]:
@@ -86,18 +97,18 @@ def _common_rows(splits: dict[str, Split], split: str) -> dict[str, list[int]]:
 
 
 def _side_by_side(
-    title: str, systems: Sequence[str], hits: dict[str, Hits], bootstrap: Bootstrap
+    title: str, systems: Sequence[str], marks: dict[str, Marks], resampling: Resampling
 ) -> Table:
-    first = next(iter(hits.values()))
+    first = next(iter(marks.values()))
     header, rows = ["System"], {system: [system] for system in systems}
-    for name, own in hits.items():
+    for name, own in marks.items():
         header.append(name)
         for system, row in rows.items():
-            row.append(with_interval(bootstrap.recall(own[system])) if system in own else ABSENT)
+            row.append(str(resampling.mean(own[system])) if system in own else ABSENT)
         if own is not first:
             header += ["Gain", "p"]
             shared = [system for system in rows if system in own and system in first]
-            cells = paired_cells({s: bootstrap.difference(own[s], first[s]) for s in shared})
+            cells = paired_cells({s: resampling.difference(own[s], first[s]) for s in shared})
             for system, row in rows.items():
                 row += cells.get(system, ["", ""])
     return Table(title, header, list(rows.values()))
@@ -137,9 +148,10 @@ def _shown(value: object) -> str:
 
 
 def _notes(
-    records: dict[str, Decisions], split: str, common: int, bootstrap: Bootstrap
+    records: dict[str, Decisions], split: str, labels: Array, speakers: Array, metric: Metric
 ) -> Iterator[str]:
     (first_name, first), *others = records.items()
+    common = len(labels)
     if any(record.synthetic for record in records.values()):
         yield notes.SYNTHETIC
     for name, record in others:
@@ -147,16 +159,20 @@ def _notes(
             yield f"{name} and {first_name} ran on DIFFERENT CORPORA, which may explain a gain."
         elif record.partitions != first.partitions:
             yield f"{name} and {first_name} have DIFFERENT FOLDS, which may explain a gain."
+    for name, record in others:
+        if record.corpus_name != first.corpus_name:
+            yield f"{name} ran on {record.corpus_name}, and {first_name} on {first.corpus_name}."
     for name, record in records.items():
         if (own := len(record.splits[split].keys)) > common:
             yield f"Only {common} of the {own} {split} clips of {name} are common to all."
     if split == "dev":
         yield "Test labels are hidden, so this is dev, which flatters systems tuned on it."
-    if not any(record.speakers_known for record in records.values()):
+    unit = "speakers" if any(record.speakers_known for record in records.values()) else "clips"
+    if unit == "clips":
         yield notes.BY_CLIP
-    if bootstrap.too_few:
-        yield f"The {split} split {notes.TOO_FEW}"
+    if metric.too_few(labels, speakers):
+        yield notes.too_few(split, unit, metric)
     if others:
         yield f"Gains are over {first_name}. Tests do not allow for chance in training."
-    yield "Figures are in percent, with 95% intervals."
+    yield f"{metric.units} Brackets hold 95% intervals."
     yield STAR

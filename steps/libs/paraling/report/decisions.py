@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from paraling.errors import UserError
-from paraling.io.files import digest, write_text
+from paraling.io.files import digest
 from paraling.report.results import Results
 
 FILE = "decisions.json"
@@ -19,19 +19,22 @@ class Split:
 
     Attributes:
         keys: Fingerprints of their audio, which match whatever the files are called.
-        hits: For each system, a '1' or '0' a clip: whether it was classed rightly.
+        labels: Class names, or numbers.
+        speakers: The groups that are resampled.
+        marks: For each system, whether each clip was classed rightly, or else its error.
     """
 
     keys: list[str]
     labels: list[str]
     speakers: list[int]
-    hits: dict[str, str]
+    marks: dict[str, list[float]]
 
 
 @dataclass(frozen=True)
 class Decisions:
     """An experiment's splits, and fingerprints of its labelled audio and of its partitions."""
 
+    metric: str
     corpus_name: str
     corpus: str
     partitions: str
@@ -46,13 +49,18 @@ class Decisions:
         audio = {u.id: u.digest for u in corpus.utterances}
         parts = [[sorted(audio[id] for id in ids) for ids in p] for p in outcome.partitions]
         return cls(
+            metric=results.metric.name,
             corpus_name=results.corpus_name,
             corpus=digest(sorted((u.digest, u.label or "") for u in corpus.utterances)),
             partitions=digest(sorted(parts)),
-            speakers_known=corpus.speakers_known,
+            speakers_known=results.has_speakers,
             synthetic=corpus.synthetic,
             seed=outcome.seed,
-            splits={split: _split(results, split) for split in ("dev", results.split)},
+            splits={
+                split: _split(results, split)
+                for split in ("dev", "test")
+                if split in results.scored[results.top]
+            },
         )
 
     @classmethod
@@ -67,20 +75,18 @@ class Decisions:
                 "and run its recipe through stage 8."
             ) from error
 
-    def save(self, exp: Path) -> None:
-        write_text(exp / FILE, json.dumps(self, default=vars))
+    def json(self) -> str:
+        return json.dumps(self, default=vars, separators=(",", ":"))
 
 
 def _split(results: Results, split: str) -> Split:
-    clips = results.scored[results.top][split].clips
+    sample = results.scored[results.top][split].sample
     # The same audio may stand twice in a split.
     seen: Counter[str] = Counter()
     keys = []
-    for utterance in clips.utterances:
+    for utterance in sample.utterances:
         keys.append(f"{utterance.digest}-{seen[utterance.digest]}")
         seen[utterance.digest] += 1
-    hits = {
-        name: (scored[split].hits.astype("u1") + ord("0")).tobytes().decode()
-        for name, scored in results.scored.items()
-    }
-    return Split(keys, [str(u.label) for u in clips.utterances], clips.speakers.tolist(), hits)
+    marks = {name: scored[split].marks.tolist() for name, scored in results.scored.items()}
+    labels = [results.label_text(label) for label in sample.labels.tolist()]
+    return Split(keys, labels, sample.groups.tolist(), marks)

@@ -5,12 +5,16 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
-from paraling.report.bootstrap import Difference, Estimate, holm
+from paraling.report.bootstrap import holm
+from paraling.report.estimate import Difference
 
 STAR = (
     "* marks a p-value that stays under 0.05 after Holm's correction for the tests in its column."
 )
+
+Key = TypeVar("Key")
 
 FORMS = ("text", "markdown", "latex")
 _LONG_NAME = 24
@@ -25,6 +29,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "†": r"\dag{}",
         "−": "$-$",
+        "±": r"$\pm$",
         # After the \\ that ends a row, these would be read as its arguments.
         "[": "{[}",
         "]": "{]}",
@@ -35,11 +40,16 @@ _LATEX = str.maketrans(
 
 @dataclass(frozen=True)
 class Table:
-    """Cells of text. The first column holds names, and the others are set flush right."""
+    """Cells of text. The first column holds names, and the others are set flush right.
+
+    Attributes:
+        shades: For a heat map, which only the web page shows: 0 to 1 for each cell after the first.
+    """
 
     title: str
     header: list[str]
     rows: list[list[str]]
+    shades: list[list[float]] | None = None
 
     def text(self) -> str:
         rows = [[one_line(cell) for cell in row] for row in [self.header, *self.rows]]
@@ -117,23 +127,15 @@ def latex(text: str) -> str:
     return one_line(text).translate(_LATEX)
 
 
-def percent(fraction: float) -> str:
-    return f"{100 * fraction:.1f}"
-
-
-def with_interval(estimate: Estimate) -> str:
-    """Such as '71.2 [65.0, 76.9]'. Differences are signed."""
-    sign = "+" if isinstance(estimate, Difference) else ""
-    value, low, high = (
-        f"{100 * x:{sign}z.1f}" for x in (estimate.value, estimate.low, estimate.high)
-    )
-    return f"{value} [{low}, {high}]".replace("-", "−")
-
-
-def paired_cells(differences: Mapping[str, Difference]) -> dict[str, list[str]]:
+def paired_cells(differences: Mapping[Key, Difference]) -> dict[Key, list[str]]:
     """The gain and the p-value of each of a family of tests, starred as ``STAR`` explains."""
     corrected = holm([d.p for d in differences.values()])
     return {
-        name: [with_interval(d), ("<0.001" if d.p < 0.001 else f"{d.p:.3f}") + "*" * bool(p < 0.05)]
+        name: [str(d), ("<0.001" if d.p < 0.001 else f"{d.p:.3f}") + "*" * bool(p < 0.05)]
         for (name, d), p in zip(differences.items(), corrected, strict=True)
     }
+
+
+def listed(items: Sequence[str]) -> str:
+    """Such as 'a, b and c'."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -5,6 +5,7 @@ from typing import Any
 
 from paraling.arrays import Array
 from paraling.corpus.records import Corpus
+from paraling.targets import Target
 
 Scores = dict[str, Array]
 """A system's outputs by utterance id: class posteriors, or a value and its 90% interval."""
@@ -65,8 +66,7 @@ class Outcome:
     name: str
     recipe: str
     corpus: Corpus
-    target: Any = None
-    classes: tuple[str, ...] = ()
+    target: Target
     systems: tuple[System, ...]
     partitions: tuple[tuple[list[str], list[str], list[str]], ...]
     seed: int = 0
@@ -84,7 +84,3 @@ class Outcome:
     curves: dict[str, Array] = field(default_factory=dict)
     frame_posteriors: dict[str, Array] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.target is not None:
-            object.__setattr__(self, "classes", tuple(self.target.columns))

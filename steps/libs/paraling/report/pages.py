@@ -1,73 +1,84 @@
 """The two web pages: a report that can be sent to anyone, and the errors to listen to."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
-from paraling.corpus.records import Utterance
-from paraling.report import markup, notes, tables
-from paraling.report.figures import MOST_CLASSES, Drawing
+from paraling.io.audio import Source
+from paraling.report import markup, methods, notes, tables
+from paraling.report.estimate import Estimate
+from paraling.report.figures import Drawing
+from paraling.report.findings import Findings
+from paraling.report.groups import BALANCED
 from paraling.report.outcome import System
-from paraling.report.results import Results
+from paraling.report.results import Results, Section
 
 MOST_ERRORS = 40
 MOST_CHOICES = 5
 
 
 @dataclass(frozen=True)
-class Error:
-    """A clip that the top-ranked system got wrong.
+class Axis:
+    """The round range over which a table draws its intervals."""
 
-    Attributes:
-        belief: The posterior of the wrong ``decision``; ``doubt`` is that of the label.
-        systems: How many systems got it wrong.
-        url: None for audio that comes from a command.
-    """
+    start: float
+    end: float
 
-    clip: Utterance
-    decision: str
-    belief: float
-    doubt: float
-    systems: int
-    url: str | None
+    @classmethod
+    def around(cls, estimates: Sequence[Estimate], chance: float) -> "Axis":
+        ends = [x for e in estimates for x in ((e.low, e.high) if e.has_interval else (e.value,))]
+        ticks = MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(
+            min(chance, *ends), max(chance, *ends)
+        )
+        return cls(ticks[0], ticks[-1])
+
+    def at(self, number: float) -> str:
+        return f"{np.clip((number - self.start) / (self.end - self.start), 0, 1):.2%}"
 
 
-def report(results: Results, drawings: dict[str, list[Drawing]]) -> str:
+def report(findings: Findings, sections: list[Section], drawings: dict[str, list[Drawing]]) -> str:
     """One self-contained page without audio, file names, paths or speaker ids."""
-    lowest = min(results.chance, *(scored.uar.low for scored in results.final.values()))
+    results, shortcuts = findings.results, findings.shortcuts
+    paired = {name: markup.paired_cells(gains) for name, gains in results.differences.items()}
+    if shortcuts.gains:
+        paired["the strongest shortcut"] = markup.paired_cells(shortcuts.gains)
+    scores = [*(scored.score for scored in results.final.values()), *shortcuts.scores.values()]
+    by_column = findings.groups.by_column
     return _render(
         "report.html",
         results,
+        shortcuts=shortcuts,
+        declined=findings.declined,
+        balanced={c: by_column[c][BALANCED].scores[results.top] for c in notes.confounds(findings)},
+        headline=notes.headline(findings),
+        warnings=list(notes.warnings(findings)),
+        remarks=[*notes.remarks(findings), *[markup.STAR] * bool(paired)],
+        methods=methods.paragraph(findings),
+        corpus=tables.corpus(results),
+        sections=sections,
         drawings=drawings,
         systems={system.name: system for system in results.outcome.systems},
         choices={system.name: _choices(system) for system in results.outcome.systems},
-        axis_start=int(lowest * 10 - 0.1) / 10,
-        paired={name: markup.paired_cells(d) for name, d in results.differences.items() if d},
-        recalls=tables.recalls(results),
-        detection=tables.detection(results),
-        warnings=list(notes.warnings(results)),
-        remarks=[*notes.remarks(results), markup.STAR],
-        with_matrices=len(results.outcome.classes) <= MOST_CLASSES,
+        axis=Axis.around(scores, results.chance),
+        paired=paired,
     )
 
 
 def errors(results: Results) -> str:
-    """The top-ranked system's most confident errors, played from the corpus's own files."""
-    scored, clips = results.final[results.top], results.clips
-    beliefs = scored.posteriors.max(axis=1)
-    doubts = scored.posteriors[np.arange(len(clips)), clips.labels]
-    wrong = np.flatnonzero(~scored.hits)
-    worst = []
-    for row in wrong[np.argsort((doubts - beliefs)[wrong], kind="stable")][:MOST_ERRORS]:
-        clip = clips.utterances[row]
-        decision = results.outcome.classes[scored.decisions[row]]
-        systems = sum(not other.hits[row] for other in results.final.values())
-        url = None if clip.source.is_command else Path(clip.source.location).absolute().as_uri()
-        worst.append(Error(clip, decision, beliefs[row], doubts[row], systems, url))
-    return _render("errors.html", results, worst=worst, total=len(wrong))
+    """The top-ranked system's worst errors, played from the corpus's own files."""
+    headline = f"{results.split} {results.metric.name} {results.final[results.top].score}"
+    worst = results.mistakes(MOST_ERRORS)
+    return _render("errors.html", results, headline=headline, worst=worst, address=_address)
+
+
+def _address(source: Source) -> str | None:
+    """None for audio that comes from a command."""
+    return None if source.is_command else Path(source.location).absolute().as_uri()
 
 
 def _choices(system: System) -> list[tuple[str, int]]:
@@ -87,6 +98,5 @@ def _render(template: str, results: Results, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=markup.percent, with_interval=markup.with_interval)
     page = environment.get_template(template)
-    return page.render(results=results, outcome=results.outcome, **values)
+    return page.render(results=results, outcome=results.outcome, metric=results.metric, **values)
