@@ -256,6 +256,14 @@ def test_the_validator_finds_damage(bench, name, edit, cause):
     assert cause in "".join(datadir.validate(path.parent))
 
 
+def test_one_table_is_read_or_refused(bench):
+    assert datadir.read_table(bench.write("utt2label", "a sore throat\n")) == {"a": "sore throat"}
+    with pytest.raises(UserError, match="line 2: 'a' is listed twice"):
+        datadir.read_table(bench.write("utt2label", "a x\na y\n"))
+    with pytest.raises(UserError, match="utt2spk is missing"):
+        datadir.read_table(bench.root / "utt2spk")
+
+
 @given(st.lists(st.sampled_from([*b"ab \t\n\r|-1.\0\xff"])).map(bytes), st.booleans())
 def test_any_bytes_give_sources_or_a_refusal(shared_bench, junk, in_segments):
     (shared_bench.root / "wav.scp").write_bytes(b"a a\n" if in_segments else b"a " + junk)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from paraling.corpus import ids
+from paraling.corpus import findings, ids
 from paraling.corpus.listing import HIDDEN
 from paraling.corpus.records import Utterance
 from paraling.errors import UserError
@@ -24,16 +24,27 @@ _MISREAD = re.compile(r"[|\n\r]|(?:[\s\]]|:\d+)$")
 def read_sources(data_dir: Path) -> dict[str, Source]:
     """The audio of each utterance, in the order of their ids."""
     faults: list[str] = []
-    found = sources(data_dir, faults)
+    found = parse_sources(data_dir, faults)
     if faults:
-        raise UserError("\n  ".join([f"{data_dir} is not a valid data directory:", *faults]))
+        raise UserError(findings.brief(f"{data_dir} is not a valid data directory:", faults))
     return found
+
+
+def read_table(path: Path) -> dict[str, str]:
+    """The values of a text table, such as utt2label or utt2spk, by their ids."""
+    if not path.is_file():
+        raise UserError(f"{path} is missing. Add it, with an id and a value on each line.")
+    faults: list[str] = []
+    values = parse_table(path, faults)
+    if faults:
+        raise UserError(findings.brief(f"{path} is not a valid table:", faults))
+    return values
 
 
 def validate(data_dir: Path) -> list[str]:
     """What keeps a data directory from being complete, sorted and consistent."""
     faults: list[str] = []
-    found = sources(data_dir, faults)
+    found = parse_sources(data_dir, faults)
     tables = {}
     for name in FILES:
         path = data_dir / name
@@ -41,7 +52,7 @@ def validate(data_dir: Path) -> list[str]:
             if name in ("utt2spk", "spk2utt", "utt2label"):
                 faults.append(f"{path} is missing. Add it.")
             continue
-        tables[name] = read_table(path, [] if name in ("wav.scp", "segments") else faults)
+        tables[name] = parse_table(path, [] if name in ("wav.scp", "segments") else faults)
         if list(tables[name]) != sorted(tables[name], key=os.fsencode):
             faults.append(f"{path} is not sorted. Sort it with LC_ALL=C.")
         if name in ("utt2spk", "utt2label", "text"):
@@ -114,11 +125,11 @@ def _entry(source: Source, data_dir: Path, links: dict[str, str]) -> str:
     return path if offset is None else f"{path}:{offset}"
 
 
-def sources(data_dir: Path, faults: list[str]) -> dict[str, Source]:
+def parse_sources(data_dir: Path, faults: list[str]) -> dict[str, Source]:
     """What ``read_sources`` gives, less the utterances whose faults it adds to ``faults``."""
     if not (data_dir / "wav.scp").is_file():
         raise UserError(f"{data_dir} has no wav.scp. Give a Kaldi data directory.")
-    entries = read_table(data_dir / "wav.scp", faults)
+    entries = parse_table(data_dir / "wav.scp", faults)
     base = _base(data_dir, [entry for entry in entries.values() if not entry.endswith("|")])
     found = {
         key: Source(entry[:-1].rstrip(), is_command=True)
@@ -146,7 +157,7 @@ def _base(data_dir: Path, paths: list[str]) -> Path:
 def _segments(
     path: Path, recordings: dict[str, Source], faults: list[str]
 ) -> Iterator[tuple[str, Source]]:
-    for key, value in read_table(path, faults).items():
+    for key, value in parse_table(path, faults).items():
         try:
             name, *numbers = value.split()
             start, end = map(float, numbers[:2])
@@ -167,8 +178,8 @@ def _segments(
             yield key, part if channel == -1 else replace(part, channel=channel)
 
 
-def read_table(path: Path, faults: list[str]) -> dict[str, str]:
-    """The rest of each line by its first word. Kaldi's files are bytes, as paths are."""
+def parse_table(path: Path, faults: list[str]) -> dict[str, str]:
+    """The rest of each sound line by its first word. Kaldi's files are bytes, as paths are."""
     mapping: dict[str, str] = {}
     for number, line in enumerate(path.read_bytes().removeprefix(b"\xef\xbb\xbf").splitlines(), 1):
         if not (fields := [os.fsdecode(field) for field in line.strip().split(maxsplit=1)]):

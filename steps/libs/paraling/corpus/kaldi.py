@@ -47,7 +47,7 @@ def _read_one(
     listing.stamp.add_folder(data_dir)
     for name in ("wav.scp", "segments"):
         listing.stamp.add_small(data_dir / name)
-    sources = datadir.sources(data_dir, listing.faults)
+    sources = datadir.parse_sources(data_dir, listing.faults)
     candidates = (path for path in sorted(data_dir.iterdir()) if _COLUMN.fullmatch(path.name))
     names = [path.name for path in candidates if listing.stamp.add_small(path)]
     roles = _roles(data_dir, names, given, labelled, is_test=split == "test")
@@ -84,7 +84,7 @@ def _roles(
         raise UserError(f"{data_dir} has no table {min(absent)}. It has: {', '.join(names)}.")
     roles = {"speaker": "utt2spk", "label": "utt2label"}
     if "label" not in given and "utt2label" not in names and "text" in names:
-        if not _are_transcripts(datadir.read_table(data_dir / "text", [])):
+        if not _are_transcripts(datadir.parse_table(data_dir / "text", [])):
             roles["label"] = "text"
         elif labelled and not is_test:
             raise UserError(
@@ -100,7 +100,7 @@ def _by_utterance(
 ) -> dict[str, dict[str, str]]:
     """Each table's values by utterance. Only those that are ``used`` must be free of faults."""
     tables = {
-        name: datadir.read_table(data_dir / name, listing.faults if name in used else [])
+        name: datadir.parse_table(data_dir / name, listing.faults if name in used else [])
         for name in names
     }
     speakers = tables.get("utt2spk", {})

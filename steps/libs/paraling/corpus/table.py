@@ -81,7 +81,8 @@ def read(path: Path, given: Mapping[str, str], listing: Listing, labelled: bool 
 def _other_column(cells: Sequence[str], delimiter: str) -> list[str]:
     """A column without a role. Its errors are gaps, and its decimal commas become points."""
     values = ["" if _FORMULA_ERROR.fullmatch(value) else value for value in map(tidy, cells)]
-    if delimiter == ";" and all(numerals.is_number(value) for value in values if value):
+    commas = delimiter == ";" or numerals.has_decimal_commas(values)
+    if commas and all(numerals.is_number(value) for value in values if value):
         return [value.replace(",", ".") for value in values]
     return values
 
