@@ -1,6 +1,9 @@
 # The most accurate system, for any task: best_classic's members and a pretrained encoder.
 include: [best_classic.yaml, feats/whisper.yaml]
 
+nodes:
+  whisper: {inputs: [levelled], int8: true}
+
 systems:
   ridge_whisper: {kind: kernel_ridge, inputs: [whisper], tune: folds}
   best:

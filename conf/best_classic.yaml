@@ -1,14 +1,23 @@
 # The most accurate system that needs no pretrained model, for any task. docs/accuracy.md has more.
-include: [feats/compare.yaml, feats/compare_lld.yaml, feats/mfcc39.yaml, feats/modulation.yaml]
+# Its features come after `levelled`, so it ignores gain and the silence around a sound.
+augment_up_to: 3000
 
 nodes:
-  ubm_lld: {kind: ubm, inputs: [compare_lld], sizes: [32]}
-  fisher_lld: {kind: fisher, inputs: [compare_lld, ubm_lld], components: 32}
-  ubm_mfcc39: {kind: ubm, inputs: [mfcc39], sizes: [64]}
-  fisher_mfcc39: {kind: fisher, inputs: [mfcc39, ubm_mfcc39], components: 64}
+  levelled: {kind: level}
+  slow: {kind: perturb, speed: 0.88}
+  fast: {kind: perturb, speed: 1.12}
+
+  levelled_compare: {kind: compare, inputs: [levelled]}
+  modulation: {kind: modulation, inputs: [levelled]}
+  levelled_lld: {kind: compare_lld, inputs: [levelled]}
+  ubm_lld: {kind: ubm, inputs: [levelled_lld], sizes: [32]}
+  fisher_lld: {kind: fisher, inputs: [levelled_lld, ubm_lld], components: 32}
+  levelled_mfcc39: {kind: mfcc, inputs: [levelled]}
+  ubm_mfcc39: {kind: ubm, inputs: [levelled_mfcc39], sizes: [64]}
+  fisher_mfcc39: {kind: fisher, inputs: [levelled_mfcc39, ubm_mfcc39], components: 64}
 
 systems:
-  ridge_compare: {kind: kernel_ridge, inputs: [compare], tune: folds}
+  ridge_compare: {kind: kernel_ridge, inputs: [levelled_compare], tune: folds}
   ridge_modulation: {kind: kernel_ridge, inputs: [modulation], tune: folds}
   ridge_fisher_lld: {kind: kernel_ridge, inputs: [fisher_lld], tune: folds}
   ridge_fisher_mfcc39: {kind: kernel_ridge, inputs: [fisher_mfcc39], tune: folds}
