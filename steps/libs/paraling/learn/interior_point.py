@@ -1,83 +1,108 @@
-"""C-SVC by an interior-point method (Ferris and Munson, 2002).
+"""A linear support vector machine by an interior-point method (Ferris and Munson, 2002).
 
-Where classes overlap, sequential minimal optimisation needs steps in proportion to C. Mehrotra's
-predictor-corrector needs about fifteen at any C, each of which costs clips × values².
+Where classes overlap, LibSVM needs steps in proportion to C. The predictor-corrector method of
+Mehrotra (1992) needs about fifteen at any C, each of which costs clips × values².
 
-With the rows of A the signed vectors and v the normal and bias, the optimum has
+Classification and regression with the absolute error have one dual. For vectors X and goals t:
 
-    A·v = 1 + surplus − slack,    Aᵀ·share = (normal / C, 0),    share + room = weights,
+    minimise ½ C |Xᵀz|² − tᵀz,    subject to Σz = 0 and lower ≤ z ≤ upper.
 
-where share, room, surplus and slack are not negative, and share·surplus = room·slack = 0.
+Let A be X with a column of ones, v the normal and the bias, s = (z − lower, upper − z) the slacks
+of the bounds, and λ their Lagrange multipliers. The optimum has s ≥ 0, λ ≥ 0 and
+
+    A v = t + λ₀ − λ₁,    Aᵀz = (normal / C, 0),    s λ = 0.
 """
 
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.errors import UserError
 
 TOLERANCE = 1e-8
-"""The duality gap at which to stop, over the sum of the shares, which is near the objective."""
+"""The duality gap at which to stop, over Σ|z|, which is near the objective."""
 
-MOST_STEPS = 200
+TO_BOUNDARY = 0.99
+"""The share of the way to the nearest bound that a step may go."""
+
+MOST_ITERATIONS = 200
 
 
-def solve(vectors: Array, signs: Array, weights: Array, costs: Array) -> tuple[Array, Array]:
-    """Normals (costs, values) and biases (costs,) of the decision ``vectors @ normal + bias``.
+def solve(
+    vectors: Array, goals: Array, lower: Array, upper: Array, costs: Array
+) -> tuple[Array, Array]:
+    """Duals (costs, clips) and biases (costs,) of the decision ``x @ vectors.T @ duals + bias``.
 
-    Args:
-        signs: +1 or -1 for each clip.
-        weights: Each clip's factor on C.
+    Each clip's dual lies between C times its ``lower`` and its ``upper``. To classify, goals are
+    ±1, and one bound is 0 while the other is the goal times the clip's weight.
     """
-    if vectors.shape[1] > len(vectors):  # The normal lies in the span of the vectors.
-        basis, triangle = np.linalg.qr(vectors.T.astype(np.float64))
-        normals, biases = solve(triangle.T, signs, weights, costs)
-        return normals @ basis.T, biases
-    signed = np.vstack([vectors.T, np.ones(len(signs))]) * signs
-    normals = np.array([_normal(signed, weights, cost) for cost in costs])
-    residuals = signs - normals @ vectors.T
-    return normals, np.array([_bias(residual, signs, weights) for residual in residuals])
+    vectors = vectors.astype(np.float64)
+    if vectors.shape[1] > len(vectors):  # Fewer values give the same inner products.
+        vectors = np.linalg.qr(vectors.T, mode="r").T
+    design = np.column_stack([vectors, np.ones(len(goals))])
+    duals = np.array([cost * _optimum(design, goals, lower, upper, cost) for cost in costs])
+    # Where a range of biases ties, LibSVM takes its middle.
+    return duals, best_biases(goals - duals @ vectors @ vectors.T, lower, upper).mean(axis=0)
 
 
-def _normal(signed: Array, weights: Array, cost: float) -> Array:
-    penalty = np.append(np.full(len(signed) - 1, 1 / cost), 0)
-    plane = np.zeros(len(signed))
-    # Share and room, and then the surplus and the slack that pair with them.
-    point = np.array([[weights / 2] * 2, np.ones((2, len(weights)))])
-    for _ in range(MOST_STEPS):
-        if (point[0] * point[1]).sum() < TOLERANCE * point[0, 0].sum():
-            break
-        _step(signed, penalty, plane, point)
-    return plane[:-1]
+def _optimum(design: Array, goals: Array, lower: Array, upper: Array, cost: float) -> Array:
+    """z, from a start in the middle of its bounds."""
+    penalty = np.append(np.full(design.shape[1] - 1, 1 / cost), 0)
+    plane = np.zeros(design.shape[1])
+    slacks, multipliers = np.tile((upper - lower) / 2, (2, 1)), np.ones((2, len(goals)))
+    for _ in range(MOST_ITERATIONS):
+        z = np.where(slacks[0] < slacks[1], lower + slacks[0], upper - slacks[1])
+        if np.vdot(slacks, multipliers) < TOLERANCE * np.abs(z).sum():
+            return z
+        residuals = goals - design @ plane, z @ design - penalty * plane
+        steps = _predictor_corrector(design, penalty, slacks, multipliers, *residuals)
+        for variable, step in zip((plane, slacks, multipliers), steps, strict=True):
+            variable += step
+    raise UserError(
+        f"the SVM with C = {cost:g} did not converge in {MOST_ITERATIONS} iterations. "
+        "Leave that value out of its 'costs'."
+    )
 
 
-def _step(signed: Array, penalty: Array, plane: Array, point: Array) -> None:
-    """Move ``plane`` and ``point`` towards the optimum, staying inside the bounds."""
-    bounds, margins = point
-    ratios = margins / bounds
-    ease = 1 / ratios.sum(axis=0)
-    scaled = signed * np.sqrt(ease)
-    system = scaled @ scaled.T
-    # The factor keeps it regular where some values repeat others.
-    np.fill_diagonal(system, (system.diagonal() + penalty) * (1 + 1e-12))
-    shortfall, imbalance = 1 - plane @ signed, signed @ bounds[0] - penalty * plane
+def _predictor_corrector(
+    design: Array,
+    penalty: Array,
+    slacks: Array,
+    multipliers: Array,
+    goal_residual: Array,
+    plane_residual: Array,
+) -> tuple[Array, Array, Array]:
+    """One iteration's changes to v, s and λ."""
+    scaling = 1 / (multipliers / slacks).sum(axis=0)
+    scaled = design * np.sqrt(scaling)[:, None]
+    normal_equations = scaled.T @ scaled
+    # The factor keeps them regular where some values repeat others.
+    np.fill_diagonal(normal_equations, (normal_equations.diagonal() + penalty) * (1 + 1e-12))
 
-    def newton(products: Array) -> tuple[Array, Array, float]:
-        """The move that aims each pair at ``products``, and the part of it that stays inside."""
-        aims = products / bounds
-        pull = ease * (shortfall + aims[0] - aims[1])
-        turn = np.linalg.solve(system, imbalance + signed @ pull)
-        shift = (pull - ease * (turn @ signed)) * [[1], [-1]]
-        move = np.array([shift, aims - margins - ratios * shift])
-        return turn, move, 1 / max(1.0, -(move / point).min() / 0.99)
+    def newton_step(complementarity: Array) -> tuple[Array, Array, Array]:
+        """The step that aims each product s λ at ``complementarity``."""
+        aimed = complementarity / slacks
+        reduced = scaling * (goal_residual + aimed[0] - aimed[1])
+        d_plane = np.linalg.solve(normal_equations, plane_residual + reduced @ design)
+        d_slacks = (reduced - scaling * (design @ d_plane)) * [[1], [-1]]
+        d_multipliers = aimed - multipliers * (1 + d_slacks / slacks)
+        return d_plane, d_slacks, d_multipliers
 
-    _, move, part = newton(np.zeros_like(bounds))
-    gap, hoped = (bounds * margins).mean(), (point + part * move).prod(axis=0).mean()
-    turn, move, part = newton(hoped**3 / gap**2 - move[0] * move[1])
-    plane += part * turn
-    point += part * move
+    def step_length(d_slacks: Array, d_multipliers: Array) -> float:
+        steepest = -min((d_slacks / slacks).min(), (d_multipliers / multipliers).min())
+        return 1 / max(1.0, steepest / TO_BOUNDARY)
+
+    _, d_slacks, d_multipliers = newton_step(np.zeros_like(slacks))  # The affine-scaling step.
+    length = step_length(d_slacks, d_multipliers)
+    mu = (slacks * multipliers).mean()
+    mu_affine = ((slacks + length * d_slacks) * (multipliers + length * d_multipliers)).mean()
+    centring = (mu_affine / mu) ** 3
+    d_plane, d_slacks, d_multipliers = newton_step(centring * mu - d_slacks * d_multipliers)
+    length = step_length(d_slacks, d_multipliers)
+    return length * d_plane, length * d_slacks, length * d_multipliers
 
 
-def _bias(residuals: Array, signs: Array, weights: Array) -> float:
-    """The bias with the least hinge loss. Where a range of them ties, libsvm takes its middle."""
-    positive = weights[signs > 0].sum() / weights.sum()
-    sides = [positive - 1e-9, positive + 1e-9]
-    return float(np.quantile(residuals, sides, weights=weights, method="inverted_cdf").mean())
+def best_biases(residuals: Array, lower: Array, upper: Array) -> Array:
+    """The lowest and highest bias with the least loss, for each row of goals less decisions."""
+    share = upper.sum() / (upper - lower).sum()
+    ends = [share - 1e-9, share + 1e-9]
+    return np.quantile(residuals, ends, axis=1, weights=upper - lower, method="inverted_cdf")

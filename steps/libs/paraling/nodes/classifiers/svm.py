@@ -1,64 +1,84 @@
 """The linear SVM of the Szeged paper (section 3.2), with its downsampling (section 3.3)."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array, State
-from paraling.learn import selection, svm
+from paraling.learn import svm
 from paraling.learn.frames import Scaler
-from paraling.learn.vectors import standardise
+from paraling.learn.vectors import blocks, standardise
 from paraling.metrics import balanced_weights
-from paraling.nodes.classifier import Candidate, Classifier
+from paraling.nodes.classifier import Candidate
+from paraling.nodes.classifiers.svr import Svr
 from paraling.nodes.examples import Examples, joined
+from paraling.nodes.support_vectors import SupportVectorMachine
+from paraling.posteriors import best_scale, posteriors
+from paraling.targets import Calibration
 
 
-class Svm(Classifier):
-    """A linear C-SVC on standardised vectors, one class against the rest.
+class Svm(SupportVectorMachine):
+    """A linear C-SVC on standardised vectors, with a machine for each pair of classes.
 
-    Its state is ``weights`` (draws, classes, values) and ``biases`` (draws, classes), scaled so
-    that each draw's softmax is a posterior.
+    The machines' decisions are scaled to log odds and coupled into posteriors, which are averaged
+    over the draws. The state has ``biases`` (draws, pairs), and whichever is smaller of ``normals``
+    (draws, pairs, values) and the ``support`` vectors with their ``duals`` and ``classes``.
     """
 
-    takes = ("vector",)
-    repeats = True
-    memory_gb = 6
-
-    costs: tuple[Annotated[float, Field(gt=0, le=1e6)], ...] = Field(
-        (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0), min_length=1, description="Values of C to try"
-    )
     balance: Literal["none", "weights", "downsample"] = Field(
-        "weights", description="How classes are made equal, if at all"
+        "weights",
+        description="A rare class is helped by weighting its clips, by training on random draws "
+        "with as many clips of each class as the rarest has, or not at all.",
     )
-    draws: int = Field(100, ge=1, le=10_000, description="Downsampled SVMs to average")
+    draws: int = Field(
+        100, ge=1, le=10_000, description="With downsampling, this many draws are averaged."
+    )
+    offsets: bool = Field(
+        True,
+        description="With `balance: weights`, each class's score is also shifted to fit the "
+        "held-out clips, since an SVM's biases favour the larger classes on new speakers.",
+    )
 
-    def candidates(self) -> list[Candidate]:
-        return [{"C": cost} for cost in sorted(set(self.costs))]
+    def for_numbers(self) -> Svr | None:
+        shared = self.model_dump(include=set(Svr.model_fields) - {"offsets"})
+        return Svr(**shared) if self.balance == "weights" else None
+
+    def calibration(self) -> Calibration:
+        return replace(super().calibration(), offsets=self.offsets and self.balance == "weights")
 
     def train(
         self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator
     ) -> Iterator[State]:
-        vectors = joined(*data.inputs)
+        vectors, labels = joined(*data.inputs), data.labels
         scaler = standardise(vectors)
         costs = np.array([candidate["C"] for candidate in candidates])
-        draws = [self._draw(data, clips) for clips in self._drawn_clips(data.labels, rng)]
-        for weights, biases in zip(*svm.solve(vectors, draws, costs), strict=True):
-            if data.num_classes == 2:
-                weights, biases = np.hstack([weights, -weights]), np.hstack([biases, -biases])
-            decisions = vectors @ weights.mean(axis=0).T + biases.mean(axis=0)
-            scale = selection.best_scale(decisions, data.labels)
-            yield scaler.state() | {"weights": scale * weights, "biases": scale * biases}
+        weights = np.ones(len(data))
+        if self.balance == "weights":
+            weights = balanced_weights(labels) * len(data)
+        solved = svm.classify(vectors, labels, weights, self._drawn_clips(labels, rng), costs)
+        for duals, biases in zip(*solved, strict=True):
+            state, machines = scaler.state(), {"biases": biases}
+            if biases.size <= len(vectors):
+                machines["normals"] = svm.pair_sums(duals, labels, vectors).astype(np.float32)
+            else:
+                state |= {"support": vectors, "classes": labels}
+                machines["duals"] = duals
+            mean = state | {key: a.mean(axis=0, keepdims=True) for key, a in machines.items()}
+            closest = np.concatenate([_margins(mean, b).min(axis=-1) for b in blocks(vectors)])
+            # A softmax sets a class's margin against its rival's, and so counts it twice.
+            scale = 2 * best_scale(closest[:, 0], labels)
+            yield state | {key: scale * array for key, array in machines.items()}
 
     def score(self, state: State, *inputs: Sequence[Array]) -> Array:
-        weights, vectors = state["weights"], Scaler.load(state)(joined(*inputs))
-        decisions = vectors @ weights.reshape(-1, weights.shape[2]).T
-        decisions = decisions.reshape(-1, *weights.shape[:2]) + state["biases"]
-        return np.log(selection.posteriors(decisions).mean(axis=1))
+        scaled = map(Scaler.load(state), blocks(joined(*inputs)))
+        means = [posteriors(_scores_of_draws(state, block)).mean(axis=1) for block in scaled]
+        return np.log(np.concatenate(means))
 
     def _drawn_clips(self, labels: Array, rng: np.random.Generator) -> list[Array]:
-        """The clips of each SVM: all of them, or as many of each class as the rarest has."""
+        """The clips of each draw: all of them, or as many of each class as the rarest has."""
         members = [np.flatnonzero(labels == k) for k in np.unique(labels)]
         size = min(map(len, members))
         if self.balance != "downsample" or size == max(map(len, members)):
@@ -68,9 +88,19 @@ class Svm(Classifier):
             for _ in range(self.draws)
         ]
 
-    def _draw(self, data: Examples, clips: Array) -> svm.Draw:
-        """Machines that set each class against the rest. Two classes share one."""
-        labels, equal = data.labels[clips], self.balance == "none"
-        weights = np.ones(len(clips)) if equal else balanced_weights(labels) * len(clips)
-        classes = np.arange(data.num_classes if data.num_classes > 2 else 1)
-        return svm.Draw(clips, weights, np.where(labels == classes[:, None], 1.0, -1.0))
+
+def _scores_of_draws(state: State, vectors: Array) -> Array:
+    """(clips, draws, classes). Format 1 has ``weights`` for each class against the rest."""
+    if "weights" in state:
+        return np.tensordot(vectors, state["weights"], (1, 2)) + state["biases"]
+    return svm.couple(_margins(state, vectors))
+
+
+def _margins(state: State, vectors: Array) -> Array:
+    """Each class's decisions against the others: (clips, draws, classes, classes − 1)."""
+    if "normals" in state:
+        decisions = np.tensordot(vectors, state["normals"], (1, 2))
+    else:
+        products = state["support"] @ vectors.T
+        decisions = svm.pair_sums(state["duals"], state["classes"], products).transpose(2, 0, 1)
+    return svm.duels(decisions + state["biases"])
