@@ -8,6 +8,7 @@ from scipy.stats import norm
 from paraling.io import ark
 from paraling.learn.gmm import Gmm
 from paraling.nodes.examples import Examples
+from paraling.targets import Classes
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +58,8 @@ def examples():
         order = np.arange(len(inputs[0]))
         labels = np.zeros_like(order) if labels is None else np.asarray(labels)
         tuning = order >= len(order) - dev
-        return Examples(inputs, labels, order, tuning, int(labels.max()) + 1, models=models)
+        target = Classes.numbered(labels.max() + 1)
+        return Examples(inputs, labels, order, tuning, target, models=models)
 
     return examples
 

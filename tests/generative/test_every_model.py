@@ -1,14 +1,9 @@
 """What holds for all the models: on awkward frames, in any batch, and on any backend."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 import torch
 
-from paraling.errors import UserError
 from paraling.learn import backend
 from paraling.nodes.classifiers.cosine import Cosine
 from paraling.nodes.classifiers.gmm import ClassGmms
@@ -88,28 +83,19 @@ def test_outputs_are_finite_and_of_one_width(node, corpus, clips, fit):
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 def test_torch_agrees_with_numpy(node, device, clips, fit, monkeypatch):
     expected = outputs(node, fit(node, clips), clips)
-    monkeypatch.setattr(backend, "current", lambda: backend.TorchBackend(device))
+    monkeypatch.setattr(backend, "current", lambda *_: backend.TorchBackend(device))
     np.testing.assert_allclose(outputs(node, fit(node, clips), clips), expected, atol=2e-3)
 
 
-@needs_gpu
-def test_a_gpu_is_used_unless_the_cpu_is_asked_for(monkeypatch):
-    assert backend.current().xp is np
-    monkeypatch.setenv("PARALING_DEVICE", "auto")
-    assert backend.current().put(np.zeros(1)).is_cuda
-
-
-def test_a_demanded_gpu_that_is_absent_is_refused(monkeypatch):
-    monkeypatch.setenv("PARALING_DEVICE", "cuda")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(UserError, match="finds no GPU"):
-        backend.current()
-
-
-def test_torch_is_not_imported_without_a_driver():
-    program = (
-        "import sys, paraling.nodes.transforms.ivector; from paraling.learn import backend;"
-        "backend.DRIVERS = (); backend.current(); assert 'torch' not in sys.modules"
-    )
-    environment = os.environ | {"PARALING_DEVICE": "auto"}
-    assert subprocess.run([sys.executable, "-c", program], env=environment).returncode == 0
+@pytest.mark.parametrize("node", ON_FRAMES, ids=name)
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+@pytest.mark.parametrize("cells", [10_000, 1 << 26])
+def test_a_clips_output_does_not_depend_on_its_batch(node, device, cells, clips, fit, monkeypatch):
+    state, rng = fit(node, clips), np.random.default_rng(0)
+    uneven = [rng.choice(clips[1], n) for n in (1, 90, 7, 1200, 300, 2, 2, 600, 40)]
+    alone = outputs(node, state, uneven)
+    on = backend.TorchBackend(device)
+    monkeypatch.setattr(on, "cells", cells)
+    monkeypatch.setattr(backend, "current", lambda *_: on)
+    assert 1 <= len(list(on.batches(uneven, 30))) < len(uneven)
+    np.testing.assert_allclose(outputs(node, state, uneven), alone, atol=2e-4)

@@ -22,16 +22,18 @@ def test_statistics_match_the_definition(count, mixture, draw, literal, monkeypa
     frames = draw(mixture, count)
     posteriors, likelihoods = literal(mixture, frames)
     scorer = gmm.Scorer(mixture, CPU)
-    sums, likelihood = scorer.statistics(frames, order=2)
+    (sums,), likelihood = scorer.statistics(CPU.batch([frames]), order=2)
     expected = posteriors.T @ np.column_stack([np.ones(count), frames, frames**2])
     np.testing.assert_allclose(sums, expected, rtol=1e-4, atol=1e-4)
-    assert likelihood == scorer.log_likelihood(frames) == pytest.approx(likelihoods.mean(), 1e-5)
+    assert likelihood == scorer.log_likelihoods(CPU.batch([frames]))
+    assert likelihood == pytest.approx([likelihoods.mean()], 1e-5)
 
 
 def test_a_distant_frame_keeps_its_likelihood(mixture, literal):
     frames = np.full((1, 5), 90, dtype=np.float32)
     expected = literal(mixture, frames)[1][0]
-    assert gmm.Scorer(mixture, CPU).log_likelihood(frames) == pytest.approx(expected, 1e-5)
+    (likelihood,) = gmm.Scorer(mixture, CPU).log_likelihoods(CPU.batch([frames]))
+    assert likelihood == pytest.approx(expected, 1e-5)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -59,7 +61,7 @@ def test_scores_and_em_match_kaldi(mixture, draw, peer):
     peer.give(mixture, clips)
     scores = peer.run("gmm-global-get-frame-likes --average=true gmm ark:feats ark,t:-")
     scorer = gmm.Scorer(mixture, CPU)
-    np.testing.assert_allclose([scorer.log_likelihood(clip) for clip in clips], scores, rtol=1e-5)
+    np.testing.assert_allclose(scorer.log_likelihoods(CPU.batch(clips)), scores, rtol=1e-5)
 
     peer.run("gmm-global-acc-stats gmm ark:feats sums")
     theirs = peer.run("gmm-global-est --binary=false gmm sums -")[len(mixture) :]
@@ -80,7 +82,7 @@ def test_a_planted_mixture_is_recovered(draw, examples, rng):
 
 def test_likelihood_rises_with_iterations_and_size_despite_silence(mixture, draw, rng):
     frames = rng.permutation(np.concatenate([draw(mixture, 4000), np.full((2000, 5), -4, "f")]))
-    trained = list(gmm.train(frames, [3, 16, 40], 10, 0.01, CPU))
+    trained = list(gmm.train(frames, [3, 16, 40], 10, 0.01))
     assert [len(model) for model, _ in trained] == [3, 16, 40]
     assert trained[0][1][-1] > trained[1][1][-1] > trained[2][1][-1]
     for model, curve in trained:

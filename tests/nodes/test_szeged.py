@@ -4,20 +4,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from sklearn.svm import SVC
 
 from examples import planted
 from paraling.errors import UserError
-from paraling.learn import interior_point, smo, splicing, svm
+from paraling.learn import networks, splicing
 from paraling.learn.frames import Scaler
 from paraling.learn.sampling import probabilistic_batches
+from paraling.nodes.classifiers.dnn_ensemble import DnnEnsemble
 from paraling.nodes.classifiers.frame_combination import FrameCombination
 from paraling.nodes.classifiers.svm import Svm
 from paraling.nodes.examples import Examples
+from paraling.nodes.transforms import frame_dnn
 from paraling.nodes.transforms.frame_dnn import FrameDnn
 from paraling.nodes.transforms.segment_means import SegmentMeans
 from paraling.nodes.transforms.thresholded import Thresholded
+from paraling.targets import Classes
 
+CPU = torch.device("cpu")
 TINY = {"hidden": (16,), "batch": 64, "rate": 0.01}
 
 
@@ -25,52 +28,14 @@ def rng():
     return np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("width", [5, 300])
-def test_the_solver_gives_libsvms_decisions_along_the_grid(width):
-    signs = np.where(np.arange(120) < 30, 1.0, -1.0)
-    vectors = (rng().normal(size=(120, width)) + signs[:, None] / width**0.5).astype(np.float32)
-    weights, costs = np.where(signs > 0, 2.0, 0.7), np.array([1e-3, 1e-2, 0.1, 1, 10])
-    gram = vectors @ vectors.T
-    for cost, (coef, bias) in zip(
-        costs, smo.solve(gram, signs, weights, costs, 10**6), strict=True
-    ):
-        peer = SVC(kernel="linear", C=cost, tol=1e-6).fit(vectors, signs, sample_weight=weights)
-        assert gram @ coef + bias == pytest.approx(peer.decision_function(vectors), abs=0.02)
-
-
-@pytest.mark.parametrize(("rare", "gap"), [(30, 0.2), (60, 0.2), (60, 3.0)])
-def test_the_interior_point_method_gives_libsvms_decisions(rare, gap):
-    signs = np.where(np.arange(120) < rare, 1.0, -1.0)
-    vectors = (rng().normal(size=(120, 8)) + gap * signs[:, None]).cumsum(axis=1) / 3
-    vectors = np.c_[vectors, vectors[:, -1], np.zeros(120)]  # As thresholded posteriors have.
-    weights, costs = np.where(signs > 0, 120 / rare - 1, 1.0), np.array([1e-5, 1e-2, 1, 10])
-    solved = interior_point.solve(vectors, signs, weights, costs)
-    for cost, normal, bias in zip(costs, *solved, strict=True):
-        peer = SVC(kernel="linear", C=cost, tol=1e-9).fit(vectors, signs, sample_weight=weights)
-        expected = peer.decision_function(vectors)
-        assert vectors @ normal + bias == pytest.approx(expected, abs=0.002 * expected.std())
-
-
-@pytest.mark.parametrize("width", [40, 400])
-def test_values_of_c_that_outlast_the_first_solver_still_reach_the_optimum(width):
-    signs = np.where(np.arange(300) % 2, 1.0, -1.0)
-    factors = rng().normal(size=(300, 20)) + 0.1 * signs[:, None]
-    vectors = np.pad(factors, ((0, 0), (0, width - 20))).astype(np.float32)
-    weights, costs = np.ones(300), np.array([1e-3, 100])
-    assert len(list(smo.solve(vectors @ vectors.T, signs, weights, costs, 30_000))) == 1
-    solved = svm.solve(vectors, [svm.Draw(np.arange(300), weights, signs[None])], costs)
-    for cost, normal, bias in zip(costs, *solved, strict=True):
-        peer = SVC(kernel="linear", C=cost).fit(vectors[:, :20], signs)
-        expected = peer.decision_function(vectors[:, :20])
-        assert vectors @ normal[0, 0] + bias[0, 0] == pytest.approx(expected, abs=0.02)
-
-
 def skewed(seed):
     generator = np.random.default_rng(seed)
     labels = (np.arange(900) % 10 == 0).astype(int)
     vectors = np.c_[generator.normal(size=(900, 4)) + 0.7 * labels[:, None], np.full(900, 3.0)]
     speakers = np.arange(900) // 30
-    return Examples((vectors.astype(np.float32),), labels, speakers, speakers >= 20, 2)
+    return Examples(
+        (vectors.astype(np.float32),), labels, speakers, speakers >= 20, Classes.numbered(2)
+    )
 
 
 @pytest.mark.parametrize(("balance", "even"), [("weights", 1), ("downsample", 1), ("none", 0)])
@@ -87,7 +52,7 @@ def test_dev_scores_come_from_train_alone_and_the_refit_sees_dev():
     flipped = replace(data, labels=np.where(data.tuning, 1 - data.labels, data.labels))
     first, second = node.fit(data, rng()), node.fit(flipped, rng())
     assert np.array_equal(list(first.heldout.values()), list(second.heldout.values()))
-    assert not np.allclose(first.state["weights"], second.state["weights"])
+    assert not np.allclose(first.state["normals"], second.state["normals"])
 
 
 @pytest.mark.parametrize(("classes", "size"), [(2, 50), (3, 150)])
@@ -128,7 +93,7 @@ def test_an_epoch_shows_each_window_once_with_its_clips_label(monkeypatch):
     monkeypatch.setattr(splicing, "BUFFER_FRAMES", 5)
     clips = [np.array(values, np.float32)[:, None] for values in ([1, 2, 3], [7], [4, 5, 6, 8])]
     scaler, lengths = Scaler(np.zeros(1), np.ones(1)), np.array([3, 1, 4])
-    batches = splicing.shuffled_batches(clips, np.arange(3), lengths, scaler, 3, 1, rng())
+    batches = splicing.shuffled_batches(clips, np.arange(3), lengths, scaler, 3, 1, CPU, rng())
     shown = {(*x[0].tolist(), int(y)) for (x, y), _ in zip(batches, range(8), strict=False)}
     assert shown == {
         (1, 1, 2, 0), (1, 2, 3, 0), (2, 3, 3, 0), (7, 7, 7, 1),
@@ -160,6 +125,50 @@ def test_cross_fitted_posteriors_are_unbiased_where_the_networks_own_are_not():
 
     assert accuracy(node.apply(fitted.state, *data.subset(train).inputs)) > 0.95
     assert accuracy(fitted.heldout[i] for i in train) < 0.7
+
+
+def test_posteriors_are_those_of_torchs_own_layers_on_each_clip_alone(monkeypatch):
+    monkeypatch.setattr(frame_dnn, "RUN", 100)
+    monkeypatch.setattr(frame_dnn, "BLOCK", 17)
+    data, node = planted(["frames"], classes=3), FrameDnn(**TINY, folds=3, context=5, epochs=1)
+    state = node.fit(data, rng()).state
+    clips = [data.inputs[0][0][:1], *data.inputs[0][:9], data.inputs[0][0][:2]]
+    w1, b1, w2, b2 = (torch.tensor(state[f"layer{k}"]) for k in range(4))
+    linear = torch.nn.functional.linear
+    for clip, posteriors in zip(clips, node.apply(state, clips), strict=True):
+        for t in range(len(clip)):
+            window = Scaler.load(state)(clip.take(range(t - 2, t + 3), axis=0, mode="clip"))
+            hidden = linear(torch.tensor(window.ravel()), w1[t % 3], b1[t % 3]).relu()
+            expected = linear(hidden, w2[t % 3], b2[t % 3]).softmax(0).numpy()
+            assert posteriors[t] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "node",
+    [DnnEnsemble(**TINY, networks=3), FrameDnn(**TINY, folds=4, max_frames=640)],
+    ids=["ensemble", "cross-fit"],
+)
+def test_networks_that_train_together_learn_what_they_do_alone(node, monkeypatch):
+    monkeypatch.setenv("PARALING_DEVICE", "cpu")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)  # bfloat16 would round differently.
+    data = planted(node.takes)
+    alone = node.fit(data, rng()).state
+    monkeypatch.setitem(networks.TOGETHER, "cpu", 16)
+    together = node.fit(data, rng()).state
+    assert not np.array_equal(together["curve"], alone["curve"])
+    for ours, expected in zip(*map(networks.layers_of, (together, alone)), strict=True):
+        np.testing.assert_allclose(ours, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("folds", [None, 3])
+@pytest.mark.parametrize("known", [True, False])
+def test_the_frame_dnn_asks_for_dev_only_where_dev_changes_it(folds, known):
+    data = planted(["frames"])
+    if not known:
+        data = replace(data, speakers=data.tuning.astype(int), speakers_known=False)
+    node = FrameDnn(**TINY, folds=folds, epochs=1)
+    with_dev, without = (node.fit(d, rng()).state for d in (data, data.subset(data.sides()[0])))
+    assert node.reads_dev(known) != np.array_equal(with_dev["layer0"], without["layer0"])
 
 
 def test_one_train_speaker_is_refused_with_the_number_needed():

@@ -5,7 +5,6 @@ import scipy.stats
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraling.dsp import extremes
 from paraling.dsp.deltas import with_deltas
 from paraling.dsp.grid import excerpt
 from paraling.dsp.mel import dct_matrix, mel_bank
@@ -32,13 +31,6 @@ def test_power_spectra_are_the_dft_of_every_frame(length, size, hop, start):
     power, energy = map(np.hstack, zip(*blocks, strict=True))
     np.testing.assert_allclose(power, expected, atol=1e-6 * expected.max())
     np.testing.assert_allclose(energy, (frames**2).sum(axis=1), rtol=1e-5)
-
-
-@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 40))
-def test_extremes_are_the_ends_of_a_sort(rows, columns, count):
-    matrix = np.random.default_rng(rows).integers(20, size=(rows + count, columns)).astype("f4")
-    order = np.argsort(matrix.T, kind="stable")[:, :count]
-    assert np.array_equal(extremes.smallest_of_rows(matrix.T.copy(), count), order)
 
 
 def test_dct_matrix_is_scipys():

@@ -24,7 +24,7 @@ def train(vectors: Array, labels: Array, classes: int, shrinkage: float | None =
     scaled = scaler(vectors).astype(np.float64)
     variances, axes = _principal_axes(scaled)
     if shrinkage is None:
-        shrinkage = _ledoit_wolf(scaled, variances, int(np.count_nonzero(scaler.gain)))
+        shrinkage = _ledoit_wolf(scaled[:, scaler.gain > 0])
     # Relative to the directions that the clips do not span, which need then not be stored.
     stretch = np.sqrt(shrinkage / (shrinkage + (1 - shrinkage) * variances)) - 1
     state = scaler.state() | {"axes": axes, "stretch": stretch, "shrinkage": np.array(shrinkage)}
@@ -53,9 +53,9 @@ def _principal_axes(centred: Array) -> tuple[Array, Array]:
     return squares / clips, centred.T @ axes / np.sqrt(squares) if wide else axes
 
 
-def _ledoit_wolf(scaled: Array, variances: Array, values: int) -> float:
-    """The correlations' sampling error over their distance from the identity, both squared."""
-    energy = variances @ variances
-    error = (np.mean(np.einsum("nd,nd->n", scaled, scaled) ** 2) - energy) / len(scaled)
-    distance = energy - 2 * variances.sum() + values
-    return max(float(error / distance), LEAST_SHRINKAGE) if distance > max(error, 0.0) else 1.0
+def _ledoit_wolf(centred: Array) -> float:
+    from sklearn.covariance import ledoit_wolf_shrinkage
+
+    if not centred.size:
+        return 1.0
+    return max(float(ledoit_wolf_shrinkage(centred, assume_centered=True)), LEAST_SHRINKAGE)

@@ -5,19 +5,18 @@ block of frames, and a second sums the powers under the posteriors. Both run in 
 enough because frames are standardised and variances floored. Blocks are summed in float64.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
 from paraling.arrays import Array, State
-from paraling.learn.backend import Backend, Tensor
+from paraling.learn import backend as backends
+from paraling.learn.backend import Backend, Batch, Tensor
 
-LN2 = float(np.log(2.0))
-
-DEPTH = 60.0
-"""Bits below a frame's best component at which densities are cut off, as subnormals are slow."""
+DEPTH = 40.0
+"""Nats below a frame's best component at which densities are cut off, as subnormals are slow."""
 
 EMPTY = 1e-3
 """A component that holds fewer frames than this keeps its mean and variance."""
@@ -73,55 +72,62 @@ def unpack(state: State) -> list[Gmm]:
 
 
 class Scorer:
-    """A mixture made ready to score float32 frames (frames, values) on a backend."""
+    """A mixture made ready to score batches of clips on a backend."""
 
     def __init__(self, gmm: Gmm, backend: Backend) -> None:
         linear = gmm.means / gmm.variances
         exponent = (np.log(2 * np.pi * gmm.variances) + linear * gmm.means).sum(axis=1)
         terms = np.column_stack([np.log(gmm.weights) - exponent / 2, linear, -0.5 / gmm.variances])
         self._backend = backend
-        self._terms = backend.put((terms / LN2).astype(np.float32))  # exp2 is faster than exp.
+        self._terms = backend.put(terms.astype(np.float32))
         self._ones = backend.put(np.ones(len(gmm), dtype=np.float32))
 
-    def log_likelihood(self, frames: Tensor) -> float:
-        """The mean over ``frames``, in nats."""
-        return LN2 * float(sum(bits for *_, bits in self._blocks(frames))) / len(frames)
+    def batches(self, clips: Iterable[Array]) -> Iterator[Batch]:
+        """Standardised ``clips`` in batches that suit this mixture."""
+        return self._backend.batches(clips, max(self._terms.shape))
 
-    def statistics(self, frames: Tensor, order: int) -> tuple[Array, float]:
-        """Baum-Welch statistics up to ``order``, 1 or 2, and the mean log-likelihood.
+    def log_likelihoods(self, batch: Batch) -> Array:
+        """Each clip's mean over its frames, in nats."""
+        return self._backend.get(sum(nats for *_, nats in self._blocks(batch))) / batch.lengths
 
-        They are float64 (components, 1 + order × values): each component's sums of 1, x and x²
-        under its posteriors.
+    def statistics(self, batch: Batch, order: int) -> tuple[Array, Array]:
+        """Each clip's Baum-Welch statistics up to ``order``, 1 or 2, and its mean log-likelihood.
+
+        They are float64 (clips, components, 1 + order × values): each component's sums of 1, x and
+        x² under its posteriors.
         """
-        xp, width = self._backend.xp, 1 + order * frames.shape[1]
-        sums = xp.zeros((len(self._ones), width), dtype=xp.float64, device=frames.device)
-        total = 0.0
-        for powers, densities, evidence, bits in self._blocks(frames):
+        xp, (clips, _, values) = self._backend.xp, batch.frames.shape
+        shape = clips, len(self._ones), 1 + order * values
+        sums, total = xp.zeros(shape, dtype=xp.float64, device=batch.frames.device), 0.0
+        for powers, densities, evidence, nats in self._blocks(batch):
             # Dividing the powers, and not the densities, is the same product for less work.
-            sums += densities @ (powers[:, :width] / evidence[:, None])
-            total += bits
-        return self._backend.get(sums), LN2 * float(total) / len(frames)
+            sums += densities @ (powers[..., : shape[2]] / evidence[..., None])
+            total += nats
+        return self._backend.get(sums), self._backend.get(total) / batch.lengths
 
-    def _blocks(self, frames: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor, Tensor]]:
-        """For each block: its powers, its densities (components, frames) relative to each frame's
-        best, their sum for each frame, and the block's log-likelihood in bits."""
+    def _blocks(self, batch: Batch) -> Iterator[tuple[Tensor, Tensor, Tensor, Tensor]]:
+        """For each block: its powers, which are zero for padding, its densities (clips, components,
+        frames) relative to each frame's best, their sums, and each clip's log-likelihood."""
         xp = self._backend.xp
-        for block in self._backend.blocks(frames, max(self._terms.shape)):
-            powers = xp.concatenate([xp.ones_like(block[:, :1]), block, block * block], axis=1)
-            densities = self._terms @ powers.T
-            best = xp.amax(densities, axis=0)
-            self._backend.exponentiate(densities, best, DEPTH)
+        for block in self._backend.blocks(batch, max(self._terms.shape)):
+            present, frames = batch.present[:, block], batch.frames[:, block]
+            powers = xp.concatenate([present, frames, frames * frames], axis=2)
+            densities = self._terms @ powers.mT
+            best = xp.amax(densities, axis=1)
+            densities -= best[:, None]
+            xp.exp(xp.clip(densities, -DEPTH, 0.0, out=densities), out=densities)
             evidence = self._ones @ densities
-            yield powers, densities, evidence, (best + xp.log2(evidence)).sum(dtype=xp.float64)
+            likelihoods = present[..., 0] * (best + xp.log(evidence))
+            yield powers, densities, evidence, likelihoods.sum(axis=1, dtype=xp.float64)
 
 
 def refine(
-    gmm: Gmm, frames: Tensor, iterations: int, floor: float, backend: Backend
+    gmm: Gmm, frames: Array, iterations: int, floor: float, backend: Backend
 ) -> tuple[Gmm, Array]:
     """``gmm`` after EM, and the negative mean log-likelihood at the start of each iteration."""
-    curve = np.empty(iterations)
+    batch, curve = backend.batch([frames]), np.empty(iterations)
     for iteration in range(iterations):
-        sums, likelihood = Scorer(gmm, backend).statistics(frames, order=2)
+        (sums,), (likelihood,) = Scorer(gmm, backend).statistics(batch, order=2)
         curve[iteration] = -likelihood
         counts = np.maximum(sums[:, :1], EMPTY)
         means, squares = np.hsplit(sums[:, 1:] / counts, 2)
@@ -134,18 +140,18 @@ def refine(
 
 
 def train(
-    frames: Array, sizes: Sequence[int], iterations: int, floor: float, backend: Backend
+    frames: Array, sizes: Sequence[int], iterations: int, floor: float
 ) -> Iterator[tuple[Gmm, Array]]:
     """A mixture and its curve for each of the rising ``sizes``, each grown from the one before.
 
     ``frames`` are standardised and in random order, so that the first few are a fair sample.
     """
-    placed, values = backend.put(frames), frames.shape[1]
+    on, values = backends.current(4 * frames.size * sum(sizes) * iterations), frames.shape[1]
     gmm = Gmm(np.ones(1), np.zeros((1, values)), np.ones((1, values)))
     for size in sizes:
         while len(gmm) < size:
-            few = placed[: GROWTH_FRAMES * max(len(gmm), 32)]
-            gmm, _ = refine(gmm, few, GROWTH_ITERATIONS, floor, backend)
+            few = frames[: GROWTH_FRAMES * max(len(gmm), 32)]
+            gmm, _ = refine(gmm, few, GROWTH_ITERATIONS, floor, on)
             gmm = gmm.split(min(size - len(gmm), (len(gmm) + 1) // 2), floor)
-        gmm, curve = refine(gmm, placed, iterations, floor, backend)
+        gmm, curve = refine(gmm, frames, iterations, floor, on)
         yield gmm, curve

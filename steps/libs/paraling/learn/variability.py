@@ -33,14 +33,14 @@ def collect(clips: Sequence[Array], scaler: Scaler, ubm: Gmm, backend: Backend) 
     scorer, deviations = Scorer(ubm, backend), np.sqrt(ubm.variances)
     step = min(BLOCK_CLIPS, max(BLOCK_CELLS // ubm.means.size, 1))
     for start in range(0, len(clips), step):
-        batch = range(start, min(start + step, len(clips)))
-        counts = np.empty((len(batch), len(ubm)), dtype=np.float32)
-        firsts = np.empty((len(batch), *ubm.means.shape), dtype=np.float32)
-        for row, index in enumerate(batch):
-            sums, _ = scorer.statistics(backend.put(scaler(clips[index])), order=1)
-            counts[row] = sums[:, 0]
-            firsts[row] = (sums[:, 1:] - sums[:, :1] * ubm.means) / deviations
-        yield counts, firsts.reshape(len(batch), -1)
+        counts, firsts = [], []
+        own = (scaler(clips[index]) for index in range(start, min(start + step, len(clips))))
+        for batch in scorer.batches(own):
+            sums, _ = scorer.statistics(batch, order=1)
+            centred = (sums[..., 1:] - sums[..., :1] * ubm.means) / deviations
+            counts.append(sums[..., 0].astype(np.float32))
+            firsts.append(centred.reshape(len(sums), -1).astype(np.float32))
+        yield np.concatenate(counts), np.concatenate(firsts)
 
 
 class Spool(SpooledTemporaryFile[bytes]):

@@ -16,15 +16,29 @@ class MixtureTrainer(Trainable):
 
     gpu = True
 
-    iterations: int = Field(10, ge=1, le=1000, description="EM iterations at the final size")
+    iterations: int = Field(
+        10,
+        ge=1,
+        le=1000,
+        description="EM makes this many passes over the frames once the mixture has its full size.",
+    )
     variance_floor: float = Field(
-        0.01, ge=1e-4, le=1.0, description="Least variance, as a share of that of all frames"
+        0.01,
+        ge=1e-4,
+        le=1.0,
+        description="No Gaussian's variance falls below this share of the variance of all frames.",
     )
     frames_per_component: int = Field(
-        100, ge=1, le=100_000, description="With fewer frames than this, the size is scaled down"
+        100,
+        ge=1,
+        le=100_000,
+        description="A mixture gets fewer Gaussians if there are not this many frames for each.",
     )
     max_frames: int = Field(
-        500_000, ge=100, le=4_000_000, description="Most frames drawn at random for one mixture"
+        500_000,
+        ge=100,
+        le=4_000_000,
+        description="A mixture learns from at most this many frames, drawn at random.",
     )
 
     def affordable(self, size: int, frames: int, source: str) -> int:

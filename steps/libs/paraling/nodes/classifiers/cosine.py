@@ -21,10 +21,15 @@ class Cosine(Classifier):
         None,
         ge=cosine.LEAST_SHRINKAGE,
         le=1.0,
-        description="Weight of the identity in the whitening; null for Ledoit and Wolf's estimate",
+        description="The whitening ignores this share of the correlations between values, so 1 "
+        "only standardises them. With null, Ledoit and Wolf's estimate is used.",
     )
-    refit: bool = Field(False, description="Fit the chosen setting again on train and dev")
-    threshold: bool = Field(True, description="With two classes, shift for the best held-out UAR")
+    refit: bool = Field(
+        False, description="The final model is trained again on train and dev together."
+    )
+    threshold: bool = Field(
+        True, description="With two classes, the threshold moves to where the held-out UAR is best."
+    )
 
     def train(
         self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator

@@ -22,9 +22,15 @@ class ClassGmms(Classifier, MixtureTrainer):
     step = "train_gmms"
     takes = ("frames",)
 
-    components: int = Field(1024, ge=1, le=MOST_COMPONENTS, description="Gaussians for each class")
-    refit: bool = Field(False, description="Fit the chosen setting again on train and dev")
-    threshold: bool = Field(True, description="With two classes, shift for the best held-out UAR")
+    components: int = Field(
+        1024, ge=1, le=MOST_COMPONENTS, description="Each class's mixture has this many Gaussians."
+    )
+    refit: bool = Field(
+        False, description="The final model is trained again on train and dev together."
+    )
+    threshold: bool = Field(
+        True, description="With two classes, the threshold moves to where the held-out UAR is best."
+    )
 
     def train(
         self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator
@@ -34,20 +40,20 @@ class ClassGmms(Classifier, MixtureTrainer):
         members = [np.flatnonzero(data.labels == label) for label in range(data.num_classes)]
         fewest = min(int(lengths[own].sum()) for own in members)
         size = self.affordable(self.components, fewest, "the smallest class")
-        on = backend.current()
         trained: list[tuple[gmm.Gmm, Array]] = []
         for own in members:
             (own_clips,) = data.subset(own).inputs
             frames = sample(own_clips, lengths[own], scaler, self.max_frames, rng)
-            trained += gmm.train(frames, [size], self.iterations, self.variance_floor, on)
+            trained += gmm.train(frames, [size], self.iterations, self.variance_floor)
         mixtures, curves = zip(*trained, strict=True)
         yield scaler.state() | gmm.pack(mixtures) | {"curve": np.mean(curves, axis=0)}
 
     def score(self, state: State, *inputs: Sequence[Array]) -> Array:
-        scaler, on = Scaler.load(state), backend.current()
+        (clips,), scaler = inputs, Scaler.load(state)
+        on = backend.for_clips(clips, 2 * len(state["weights"]))
         scorers = [gmm.Scorer(mixture, on) for mixture in gmm.unpack(state)]
-        scores = np.empty((len(inputs[0]), len(scorers)))
-        for row, clip in zip(scores, inputs[0], strict=True):
-            frames = on.put(scaler(clip))
-            row[:] = [scorer.log_likelihood(frames) for scorer in scorers]
-        return scores
+        scores = [
+            np.column_stack([scorer.log_likelihoods(batch) for scorer in scorers])
+            for batch in scorers[0].batches(map(scaler, clips))
+        ]
+        return np.concatenate(scores)

@@ -34,8 +34,12 @@ class BagOfAudioWords(Trainable):
     supervised = False
     gpu = True
 
-    words: int = Field(1000, ge=1, le=32_000, description="Size of each of the two codebooks")
-    assignments: int = Field(10, ge=1, le=1000, description="Nearest words counted for a frame")
+    words: int = Field(
+        1000, ge=1, le=32_000, description="Each of the two codebooks has this many words."
+    )
+    assignments: int = Field(
+        10, ge=1, le=1000, description="Each frame counts towards this many of its nearest words."
+    )
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
         (clips,) = data.inputs
@@ -56,16 +60,20 @@ class BagOfAudioWords(Trainable):
         return Fitted(state)
 
     def apply(self, state: State, *inputs: Sequence[Array]) -> Iterator[Array]:
-        scaler, on = Scaler.load(state), backend.current()
+        (clips,) = inputs
+        on = backend.for_clips(clips, self.words)
         codebooks = [on.put(state[name]) for name in CODEBOOKS]
         energies = [(words * words).sum(axis=1) / 2 for words in codebooks]
-        for clip in inputs[0]:
-            counts = np.zeros((len(CODEBOOKS), self.words))
-            halves = np.hsplit(scaler(clip), 2)
-            for row, half, words, energy in zip(counts, halves, codebooks, energies, strict=True):
-                for block in on.blocks(on.put(half), len(words)):
+        for batch in on.batches(map(Scaler.load(state), clips), self.words):
+            counts = np.zeros((len(batch.lengths), len(CODEBOOKS), self.words))
+            for k, (words, energy) in enumerate(zip(codebooks, energies, strict=True)):
+                half = batch.frames[..., k * words.shape[1] : (k + 1) * words.shape[1]]
+                for block in on.blocks(batch, len(words)):
                     # Half the squared distance, less a term that is the same for every word.
-                    distances = energy - block @ words.T
-                    nearest = on.smallest(distances, min(self.assignments, len(words)))
-                    row += np.bincount(on.get(nearest).ravel(), minlength=self.words)
-            yield np.log10(counts.ravel() + 1).astype(np.float32)
+                    distances = energy - half[:, block] @ words.T
+                    nearest = on.get(on.smallest(distances, min(self.assignments, len(words))))
+                    for clip, real in enumerate(np.maximum(batch.lengths - block.start, 0)):
+                        counts[clip, k] += np.bincount(
+                            nearest[clip, :real].ravel(), None, self.words
+                        )
+            yield from np.log10(counts.reshape(len(counts), -1) + 1).astype(np.float32)

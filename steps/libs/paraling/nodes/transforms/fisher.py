@@ -27,9 +27,17 @@ class Fisher(Trainable):
     gpu = True
 
     components: int = Field(
-        64, ge=1, le=MOST_COMPONENTS, description="The UBM nearest to this size is used"
+        64,
+        ge=1,
+        le=MOST_COMPONENTS,
+        description="Of the UBM's mixtures, the one with the nearest number of Gaussians is used.",
     )
-    power: float = Field(0.5, gt=0.0, le=1.0, description="Exponent of the power normalisation")
+    power: float = Field(
+        0.5,
+        gt=0.0,
+        le=1.0,
+        description="Each value is raised to this power and keeps its sign.",
+    )
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
         (model,) = data.models
@@ -37,15 +45,23 @@ class Fisher(Trainable):
         return Fitted(Scaler.load(model).state() | gmm.pack([ubm]), chosen={"components": len(ubm)})
 
     def apply(self, state: State, *inputs: Sequence[Array]) -> Iterator[Array]:
-        (ubm,), scaler, on = gmm.unpack(state), Scaler.load(state), backend.current()
-        scorer, weights = gmm.Scorer(ubm, on), ubm.weights[:, None]
-        for clip in inputs[0]:
-            sums, _ = scorer.statistics(on.put(scaler(clip)), order=2)
-            counts, (firsts, seconds) = sums[:, :1], np.hsplit(sums[:, 1:], 2)
-            offsets = firsts - counts * ubm.means
-            squares = seconds - ubm.means * (firsts + offsets)
-            by_mean = offsets / np.sqrt(weights * ubm.variances)
-            by_deviation = (squares / ubm.variances - counts) / np.sqrt(2 * weights)
-            # The usual division by the number of frames cancels in the length normalisation.
-            gradient = np.concatenate([by_mean, by_deviation], axis=None)
-            yield unit(np.copysign(np.abs(gradient) ** self.power, gradient)).astype(np.float32)
+        (clips,), (ubm,) = inputs, gmm.unpack(state)
+        scorer = gmm.Scorer(ubm, backend.for_clips(clips, 4 * len(ubm)))
+        for batch in scorer.batches(map(Scaler.load(state), clips)):
+            sums, _ = scorer.statistics(batch, order=2)
+            yield from self._normalised(_gradients(ubm, sums))
+
+    def _normalised(self, gradients: Array) -> Array:
+        """The usual division by the number of frames cancels in the length normalisation."""
+        return unit(np.copysign(np.abs(gradients) ** self.power, gradients)).astype(np.float32)
+
+
+def _gradients(ubm: gmm.Gmm, sums: Array) -> Array:
+    """(clips, 2 × components × values), from statistics of the second order."""
+    counts, (firsts, seconds) = sums[..., :1], np.dsplit(sums[..., 1:], 2)
+    offsets = firsts - counts * ubm.means
+    squares = seconds - ubm.means * (firsts + offsets)
+    weights = ubm.weights[:, None]
+    by_mean = offsets / np.sqrt(weights * ubm.variances)
+    by_deviation = (squares / ubm.variances - counts) / np.sqrt(2 * weights)
+    return np.hstack([by_mean, by_deviation]).reshape(len(sums), -1)

@@ -9,14 +9,17 @@ from pydantic import Field
 from paraling import splits
 from paraling.arrays import Array, State
 from paraling.errors import UserError
+from paraling.learn.device import device
 from paraling.learn.frames import Scaler, survey
 from paraling.nodes.base import Fitted, Trainable
 from paraling.nodes.examples import Examples
-from paraling.nodes.settings import Hidden, Odd
+from paraling.nodes.settings import HIDDEN, RATE, Hidden, Odd
 
 log = logging.getLogger(__name__)
 
 BLOCK = 4096
+RUN = 1 << 16
+"""The frames that a network takes at once when it is applied, and those that are read at once."""
 
 
 class FrameDnn(Trainable):
@@ -30,17 +33,39 @@ class FrameDnn(Trainable):
     step = "train_frame_dnn"
     takes = ("frames",)
     yields = "frames"
-    memory_gb = 3
     gpu = True
 
-    context: Odd = Field(15, ge=1, le=201, description="Frames in the window; an odd number")
-    hidden: Hidden = Field((256, 256, 256), description="Units in each hidden layer")
-    share: float = Field(0.25, gt=0, lt=1, description="Part of train spent on the network")
-    folds: int | None = Field(None, ge=2, le=20, description="Cross-fit, and spend no clip")
-    epochs: int = Field(6, ge=1, le=1000, description="Passes over the frames")
-    max_frames: int = Field(8_000_000, ge=1, description="Most frames to show a network in all")
-    batch: int = Field(512, ge=1, le=65536, description="Frames in a step")
-    rate: float = Field(1e-3, gt=0, le=1, description="Adam's peak learning rate")
+    context: Odd = Field(
+        15, ge=1, le=201, description="The network sees this odd number of frames around each one."
+    )
+    hidden: Hidden = Field((256, 256, 256), description=HIDDEN)
+    share: float = Field(
+        0.25,
+        gt=0,
+        lt=1,
+        description="The network learns from this share of train, which the classifiers on its "
+        "output must then leave out.",
+    )
+    folds: int | None = Field(
+        None,
+        ge=2,
+        le=20,
+        description="With a number such as 3, that many networks are trained, each without one "
+        "fold of the speakers. No clip need then be left out, and `share` is not used.",
+    )
+    epochs: int = Field(6, ge=1, le=1000, description="Training passes over the frames this often.")
+    max_frames: int = Field(
+        8_000_000, ge=1, description="Training stops early once a network has seen so many frames."
+    )
+    batch: int = Field(512, ge=1, le=65536, description="Each training step takes so many frames.")
+    rate: float = Field(1e-3, gt=0, le=1, description=RATE)
+
+    def memory(self, clips: int, seconds: float) -> float:
+        """torch, and a buffer that holds up to five and a half hours of frames."""
+        return 1 + 2 * min(seconds / 20_000, 1)
+
+    def reads_dev(self, speakers_known: bool) -> bool:
+        return bool(self.folds) and not speakers_known
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
         train, _ = data.sides()
@@ -64,15 +89,18 @@ class FrameDnn(Trainable):
 
         from paraling.learn import networks, splicing
 
-        nets, scaler = list(networks.unpack(state)), Scaler.load(state)
-        for clip in inputs[0]:
-            frames = networks.on_device(splicing.padded(scaler(clip), self.context))
-            spliced = splicing.windows(frames, self.context)
-            outputs = frames.new_empty((len(clip), len(nets[0][-1])))
+        (clips,), layers = inputs, networks.layers_of(state)
+        on = device(len(clips) * len(clips[0]) * sum(layer[0].size for layer in layers))
+        nets = list(networks.each_network(state, on))
+        for run in splicing.runs(map(Scaler.load(state), clips), RUN):
+            spliced = splicing.Spliced(run, self.context, on, torch.float32)
+            turns = np.concatenate([np.arange(len(clip)) % len(nets) for clip in run])
+            outputs = np.empty((len(turns), layers[-1].shape[1]), np.float32)
             for turn, net in enumerate(nets):
-                blocks = spliced[turn :: len(nets)].split(BLOCK)
-                outputs[turn :: len(nets)] = torch.cat([networks.logits(net, b) for b in blocks])
-            yield outputs.softmax(dim=1).cpu().numpy()
+                frames = np.flatnonzero(turns == turn)
+                logits = [net(block[None])[0] for block in spliced.windows(frames, BLOCK)]
+                outputs[frames] = torch.cat(logits).softmax(dim=1).cpu().numpy()
+            yield from np.split(outputs, np.cumsum([len(clip) for clip in run[:-1]], dtype=int))
 
     def _spent(self, data: Examples, rng: np.random.Generator) -> Array:
         """About ``share`` of the clips, by speakers if known, with every class on both sides."""
@@ -106,15 +134,14 @@ class FrameDnn(Trainable):
         used = np.unique(np.concatenate(parts))
         scaler, lengths = survey(data.subset(used).inputs[0])
         sizes = [self.context * len(scaler.gain), *self.hidden, data.num_classes]
-        nets, curves = [], []
-        for clips in parts:
-            part, frames = data.subset(clips), lengths[np.searchsorted(used, clips)]
+        own_lengths = [lengths[np.searchsorted(used, clips)] for clips in parts]
+        shown = [min(self.epochs * int(own.sum()), self.max_frames) for own in own_lengths]
+        on, lessons = device(3 * sum(shown) * networks.multiply_adds(sizes)), []
+        for clips, own, frames in zip(parts, own_lengths, shown, strict=True):
+            part, (own_rng,) = data.subset(clips), rng.spawn(1)
             batches = splicing.shuffled_batches(
-                part.inputs[0], part.labels, frames, scaler, self.context, self.batch, rng
+                part.inputs[0], part.labels, own, scaler, self.context, self.batch, on, own_rng
             )
-            shown = min(self.epochs * int(frames.sum()), self.max_frames)
-            steps = max(self.epochs, -(-shown // self.batch))
-            net, curve = networks.train_rectifier(sizes, batches, steps, self.rate, rng)
-            nets.append(net)
-            curves.append(curve)
-        return scaler.state() | networks.pack(nets, np.float32) | {"curve": curves[0]}
+            lessons.append(networks.Lesson(batches, max(self.epochs, -(-frames // self.batch))))
+        trained = networks.train_rectifiers(sizes, lessons, self.rate, np.float32, on, rng)
+        return scaler.state() | trained

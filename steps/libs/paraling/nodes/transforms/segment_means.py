@@ -19,7 +19,12 @@ class SegmentMeans(Feature):
     takes = ("frames",)
     yields = "vector"
 
-    segments: int = Field(10, ge=1, le=1000, description="Equal parts of the clip")
+    segments: int = Field(
+        10,
+        ge=1,
+        le=1000,
+        description="The clip is cut into this many equal parts, and each gives its mean.",
+    )
 
     def extract(self, frames: Array) -> Array:
         edges = np.arange(self.segments + 1) * len(frames) // self.segments

@@ -17,7 +17,12 @@ class Thresholded(Feature):
     takes = ("frames",)
     yields = "vector"
 
-    step_size: float = Field(0.02, ge=1e-3, le=1, description="The paper's s")
+    step_size: float = Field(
+        0.02,
+        ge=1e-3,
+        le=1,
+        description="The thresholds lie this far apart, so 0.02 gives 50 of them.",
+    )
 
     def extract(self, posteriors: Array) -> Array:
         count = int(1 / self.step_size + 1e-9)

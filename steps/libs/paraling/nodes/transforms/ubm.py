@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from paraling.arrays import Array, State
-from paraling.learn import backend, gmm
+from paraling.learn import gmm
 from paraling.learn.frames import sample, survey
 from paraling.nodes.base import Fitted
 from paraling.nodes.examples import Examples
@@ -26,7 +26,10 @@ class Ubm(MixtureTrainer):
     supervised = False
 
     sizes: tuple[Annotated[int, Field(ge=1, le=MOST_COMPONENTS)], ...] = Field(
-        (16, 64, 256), min_length=1, max_length=16, description="Gaussians in each mixture"
+        (16, 64, 256),
+        min_length=1,
+        max_length=16,
+        description="A mixture is trained with each of these numbers of Gaussians.",
     )
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
@@ -34,7 +37,7 @@ class Ubm(MixtureTrainer):
         scaler, lengths = survey(clips)
         frames = sample(clips, lengths, scaler, self.max_frames, rng)
         sizes = sorted({self.affordable(size, len(frames), "train") for size in self.sizes})
-        trained = gmm.train(frames, sizes, self.iterations, self.variance_floor, backend.current())
+        trained = gmm.train(frames, sizes, self.iterations, self.variance_floor)
         mixtures, curves = zip(*trained, strict=True)
         return Fitted(scaler.state() | gmm.pack(mixtures) | {"curve": curves[-1]})
 
