@@ -34,12 +34,13 @@ def classes(count, clips, width, gap=2.0, seed=0):
 
 @pytest.fixture(params=["libsvm", "interior point"])
 def solver(request, monkeypatch):
-    """Each solver alone."""
+    """Each solver alone. It gives the tolerance at which the peer is as precise."""
     if request.param == "libsvm":
         monkeypatch.setattr(svm, "OVERHEAD_STEPS", 10**7)
         monkeypatch.delattr(interior_point, "solve")
-    else:
-        monkeypatch.setattr(svm._LibSvm, "path", lambda *_, **__: [])
+        return 1e-3
+    monkeypatch.setattr(svm._LibSvm, "path", lambda *_, **__: [])
+    return 1e-5
 
 
 @pytest.mark.parametrize("width", [5, 300])
@@ -50,7 +51,7 @@ def test_every_pair_gets_libsvms_decisions_along_the_grid(balance, count, width,
     vectors, weights = data.inputs[0], compute_sample_weight(balance, data.labels)
     solved = svm.classify(vectors, data.labels, weights, [np.arange(150)], costs)
     for cost, duals, biases in zip(costs, *solved, strict=True):
-        peer = SVC(kernel="linear", C=cost, class_weight=balance, tol=1e-5)
+        peer = SVC(kernel="linear", C=cost, class_weight=balance, tol=solver)
         peer.set_params(decision_function_shape="ovo")
         expected = peer.fit(vectors, data.labels).decision_function(vectors).reshape(150, -1)
         ours = vectors @ svm.pair_sums(duals, data.labels, vectors)[0].T + biases
