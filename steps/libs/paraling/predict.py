@@ -1,52 +1,71 @@
-"""Labelling files and folders from the command line."""
+"""Labelling files, folders and corpora from the command line."""
 
+import argparse
 import csv
 import logging
 import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from paraling import cli
+from paraling.corpus import options
 from paraling.errors import UserError
+
+if TYPE_CHECKING:
+    from paraling.model import Model
 
 log = logging.getLogger(__name__)
 
 
 def main(arguments: Sequence[str], usage: str | None) -> None:
-    """Print a row for each readable file, and then refuse all the others at once."""
+    """Print a row for each readable clip, and then refuse all the others at once."""
+    parser = model_parser(usage)
+    parser.add_argument("audio", metavar="AUDIO", nargs="+", help="a file, folder or corpus")
+    options.add_arguments(parser)
+    args = parser.parse_intermixed_args(arguments)
+    model = open_model(args.model)
+    from paraling.corpus import inputs
+
+    # A table that lies in a folder need not list all its audio, but it may name the speakers.
+    rows = inputs.read(args.audio, options.from_arguments(args), plain_folders=not model.by_speaker)
+    sources, speakers = [row.source for row in rows], [row.speaker for row in rows]
+    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+    table.writerow(["file", *model.headers])
+    faults = []
+    for row, answer in zip(rows, model.answers(sources, speakers, args.always_decide), strict=True):
+        if isinstance(answer, UserError):
+            faults.append(answer)
+            continue
+        table.writerow([row.name, *model.cells(answer)])
+        if answer.reason:
+            log.warning("%s is declined: %s.", row.name, answer.reason)
+    refuse(faults, f"of {len(rows)} files have no label")
+
+
+def model_parser(usage: str | None) -> argparse.ArgumentParser:
+    """A parser with the arguments of every program that uses a model."""
     parser = cli.parser(usage)
-    parser.add_argument("model", metavar="MODEL_DIR", help="a folder like exp/NAME/SYSTEM/model")
-    parser.add_argument("audio", metavar="AUDIO_OR_FOLDER", nargs="+")
-    args = parser.parse_args(arguments)
+    parser.add_argument("model", metavar="MODEL", help="a folder like exp/NAME/SYSTEM/model")
+    parser.add_argument(
+        "--always-decide", action="store_true", help="decline no clip, however unlike the training"
+    )
+    return parser
+
+
+def open_model(folder: str) -> "Model":
+    """Load a model as a program should, before anything has imported numpy."""
     cli.use_one_thread()
     # Features remark on awkward clips, which is meant for the logs of jobs.
     logging.getLogger("paraling").setLevel(logging.WARNING)
     from paraling.model import Model
 
-    model = Model(args.model)
+    model = Model(folder)
     if model.synthetic:
         log.warning("This model learnt from the synthetic demo corpus, not from real recordings.")
-    paths = list(_files(args.audio))
-    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    table.writerow(["file", "label", *model.classes])
-    faults = []
-    for path in paths:
-        try:
-            answer = model.predict(path)
-            table.writerow([path, answer.label, *(f"{p:.6g}" for p in answer.scores.values())])
-        except UserError as fault:
-            faults.append(f"  {fault}")
+    return model
+
+
+def refuse(faults: Sequence[UserError], heading: str) -> None:
+    """Raise one error for all the faults, if there are any. The heading follows their count."""
     if faults:
-        raise UserError("\n".join([f"{len(faults)} of {len(paths)} files have no label:", *faults]))
-
-
-def _files(names: Sequence[str]) -> Iterator[str]:
-    from paraling.io.audio import find
-
-    for name in names:
-        if not Path(name).is_dir():
-            yield name
-        elif found := find(Path(name)):
-            yield from map(str, found)
-        else:
-            raise UserError(f"the folder {name} holds no audio files")
+        raise UserError("\n  ".join([f"{len(faults)} {heading}:", *map(str, faults)]))

@@ -18,7 +18,7 @@ SOUND_DB = 25.0
 
 _SIZE, _LAG = 1024, 640
 _MOST_FRAMES = 64
-_CLIFF_DB = 32
+_CLIFF_DB = 35
 _BIN_HZ = RATE / _SIZE
 _BAND_EDGES = [round(hertz / _BIN_HZ) for hertz in (60, 500, 1e3, 1500, 2100, 2800, 3600, 5e3, 7e3)]
 _WINDOW = np.hanning(_SIZE)
@@ -80,7 +80,7 @@ def measure(audio: Array) -> Traits:
         tail=max(seconds - ends[-1], 0.0),
         pause=np.max(starts[1:] - ends[:-1], initial=0.0),
         level=max(_decibels(energies.max() + _TINY), FLOOR_DB),
-        bandwidth=_bandwidth(weights @ powers),
+        bandwidth=_bandwidth(np.repeat(powers, counts, axis=0)),
         change=np.median(np.sqrt(weights @ moves**2)),
         reshaping=np.mean(np.sqrt(weights @ (moves - np.median(moves, axis=1)[:, None]) ** 2)),
         steadiness=weights @ _steadiness(before, spectra, after, powers),
@@ -105,12 +105,18 @@ def _spectra(audio: Array, starts: Array) -> Array:
     return np.fft.rfft((frames - frames.mean(axis=1, keepdims=True)) * _WINDOW)
 
 
-def _bandwidth(power: Array) -> float:
-    """The lowest frequency at which all above lies far under the half octave below."""
-    above = _decibels(np.cumsum(power[::-1])[::-1] / np.arange(len(power), 0, -1))
-    bins = np.arange(round(2000 / _BIN_HZ), round(7000 / _BIN_HZ))
-    fallen = above[np.round(0.7 * bins).astype(int)] - above[bins] > _CLIFF_DB
-    return bins[fallen.argmax()] * _BIN_HZ if fallen.any() else RATE / 2
+def _bandwidth(powers: Array) -> float:
+    """The middle of the first half octave over which the level of all that lies above collapses."""
+    above = np.cumsum(powers[:, ::-1], axis=1)[:, ::-1] / np.arange(powers.shape[1], 0, -1)
+    # A mean over frames would let the click of one abrupt cut fill the empty band.
+    levels = _decibels(np.quantile(above, 0.75, axis=0))
+    ends = np.arange(round(2000 / _BIN_HZ), round(7000 / _BIN_HZ))
+    starts = np.round(0.7 * ends).astype(int)
+    fallen = levels[starts] - levels[ends] > _CLIFF_DB
+    if not fallen.any():
+        return RATE / 2
+    start = starts[fallen.argmax()]
+    return float(start + np.argmax(levels[start:] < levels[start] - _CLIFF_DB / 2)) * _BIN_HZ
 
 
 def _band_levels(powers: Array) -> Array:

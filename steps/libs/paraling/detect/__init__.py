@@ -1,0 +1,1 @@
+"""Timed events in long recordings: finding them, counting them, and writing them out."""
