@@ -5,13 +5,18 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 import soxr
 
+import paraling
 from models.test_models import HERE, clip
+from models.training import PITCHES, RATE, train, write_corpus
+from paraling.errors import UserError
+from paraling.predict import main
 from recipe import ROOT
 
 SAMPLES = np.round(clip(150) * 32768) / 32768
@@ -64,3 +69,78 @@ def test_bad_files_are_all_named_and_the_good_ones_labelled(tmp_path):
     rows, errors = predict(tmp_path, tmp_path / "gone.wav")
     assert list(rows) == ["good.wav"]
     assert all(f"{name}.wav" in errors for name in ("nan", "cut", "text", "empty", "gone"))
+
+
+@pytest.fixture(scope="module")
+def rows(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("corpus"))
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+def test_a_list_gives_what_its_clips_give_alone(pitch_model, rows):
+    model, paths = paraling.load(pitch_model), column(rows, "file")
+    alone = [model.predict(path) for path in paths]
+    assert [answer.label for answer in alone] == column(rows, "label")
+    pairs = [soundfile.read(path) for path in paths]
+    arrays = [samples for samples, _ in pairs]
+    table = Path(paths[0]).with_name("labels.tsv")
+    for given in [paths], [np.array(paths)], [pairs], [iter(pairs)], [arrays, RATE], [table]:
+        scores = [answer.scores for answer in model.predict(*given)]
+        assert scores == [pytest.approx(answer.scores, abs=1e-5) for answer in alone]
+    assert model.predict(pairs[0]) == alone[0] and model.predict([]) == []
+    assert len(model.predict(tuple(pairs[:2]))) == 2
+    with pytest.raises(UserError, match="not a clip"):
+        model.predict([None])
+    with pytest.raises(UserError, match="12 clips, but 1 speakers"):
+        model.predict(paths, speakers=["ann"])
+
+
+def test_tables_and_data_directories_are_predicted(command, pitch_model, rows, tmp_path):
+    table = Path(rows[0]["file"]).with_name("labels.tsv")
+    (tmp_path / "wav.scp").write_text("".join(f"u{k} {rows[k]['file']}\n" for k in range(3)))
+    printed = command(main, pitch_model, table, tmp_path)
+    assert column(printed, "label") == column(rows + rows[:3], "label")
+
+
+def test_a_declined_clip_has_a_mark_its_posteriors_and_a_reason(
+    command, caplog, pitch_model, tmp_path
+):
+    soundfile.write(tmp_path / "hush.wav", np.zeros(RATE), RATE)
+    (forced,) = command(main, "--always-decide", pitch_model, tmp_path)
+    assert forced["label"] in PITCHES and not caplog.text
+    assert command(main, pitch_model, tmp_path) == [forced | {"label": "?"}]
+    assert "hush.wav is declined: it is silent" in caplog.text
+
+
+def test_a_number_comes_with_its_interval(command, rows, tmp_path):
+    soundfile.write(tmp_path / "hush.wav", np.zeros(RATE), RATE)
+    model = train(tmp_path / "model", "number")
+    *printed, silent = command(main, model, *column(rows, "file"), tmp_path / "hush.wav")
+    assert list(silent) == ["file", "value", "low", "high"] and silent["value"] == "?"
+    low, value, high = (np.array(column(printed, name), float) for name in ("low", "value", "high"))
+    assert value == pytest.approx([PITCHES[row["label"]] for row in rows], abs=2.5)
+    assert (low < value).all() and (value < high).all()
+
+
+def test_the_operating_point_decides(pitch_model, rows, tmp_path):
+    paths = column(rows, "file")
+    posteriors = [answer.scores["low"] for answer in paraling.load(pitch_model).predict(paths)]
+    threshold = np.mean(sorted(posteriors)[2:4])
+    answers = paraling.load(train(tmp_path, operating=("low", threshold))).predict(paths)
+    assert [answer.label == "low" for answer in answers] == [p > threshold for p in posteriors]
+    assert [answer.label for answer in answers].count("low") == 9
+
+
+def test_a_model_that_normalises_by_speaker_needs_their_other_clips(command, rows, tmp_path):
+    model, paths = paraling.load(train(tmp_path, by_speaker=True)), column(rows, "file")
+    assert "needs 5" in model.predict(paths[0]).reason
+    assert {answer.label for answer in model.predict(paths)} == {"?"}
+    answers = model.predict(paths, speakers=[0, 1, 0] * 4)
+    assert [answer.label == "?" for answer in answers] == [False, True, False] * 4
+    own = [path for number, path in enumerate(paths) if number % 3 != 1]
+    assert model.predict(own, speakers="a" * 8) == [a for a in answers if a.label != "?"]
+    printed = command(main, tmp_path, Path(paths[0]).with_name("labels.tsv"))
+    assert column(printed, "label") == column(rows, "label")

@@ -69,7 +69,8 @@ class Model:
         self.synthetic = manifest.synthetic
         self.target = targets.named(manifest.target, manifest.classes)
         self.headers = ("label",) * self.target.has_classes + self.target.columns
-        self._graph = graph.build(manifest.nodes)
+        # Augmentation belongs to training.
+        self._graph = graph.build({n: node | {"augment": []} for n, node in manifest.nodes.items()})
         if self.system not in self._graph or self._graph[self.system].node.yields != "scores":
             raise UserError(f"{self.folder} is damaged: it lacks its system, '{self.system}'")
         self._graph = graph.ancestry(self._graph, [self.system])

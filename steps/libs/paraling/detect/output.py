@@ -13,6 +13,7 @@ from paraling.detect.events import Detection
 from paraling.errors import UserError
 from paraling.io import files
 from paraling.io.audio import Source
+from paraling.io.cells import inert
 from paraling.model import DECLINED, Model
 
 log = logging.getLogger(__name__)
@@ -76,8 +77,8 @@ class Folder:
             self._write(stem, [headers(self._model), *rows(name, found, self._model)])
         self._totals += summary.totals(name, found.seconds, events)
         self._hourly += summary.hourly(name, found.seconds, events)
-        self._write(SUMMARY, self._totals)
-        self._write(HOURLY, self._hourly)
+        for stem, table in (SUMMARY, self._totals), (HOURLY, self._hourly):
+            self._write(stem, ([inert(cell) for cell in row] for row in table))
 
     def _write(self, stem: str, table: Iterable[Sequence[str]]) -> None:
         with (
