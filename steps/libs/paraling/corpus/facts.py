@@ -106,7 +106,7 @@ def _measure(source: Source) -> Facts | UserError:
     except UserError as error:
         return UserError(str(error))  # The original's traceback would keep its samples alive.
     blocks = (samples[i : i + decode.BLOCK] for i in range(0, len(samples), decode.BLOCK))
-    power = sum(float(np.square(block).sum()) for block in blocks) / len(samples)
+    power = sum(float(block @ block) for block in blocks) / len(samples)
     return Facts(
         digest=hashlib.sha256(samples.data).hexdigest()[:16],
         seconds=len(samples) / RATE,

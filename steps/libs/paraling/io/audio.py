@@ -21,9 +21,6 @@ MIN_RATE, MAX_RATE = 1_000, 768_000
 MAX_CHANNELS = 64
 MAX_CLIP_HOURS = 3
 
-MAX_PEAK = 100.0
-"""Float recorders pass full scale, but not by 40 dB: such samples are on an integer's scale."""
-
 MAX_OVERSHOOT = 0.5
 """Seconds by which a segment may pass the end of its recording, as in Kaldi's extract-segments."""
 
@@ -208,8 +205,9 @@ def _whole(original: _Original, channel: int | None) -> Array:
     blocks = _convert(original, channel)
     if (original.frames or 0) > MAX_CLIP_HOURS * 3600 * original.rate:
         raise AudioError(_TOO_LONG)
-    samples = np.empty(0, np.float32)
+    samples = next(blocks)
     for block in blocks:
+        samples = np.require(samples, requirements=["OWNDATA"])
         samples.resize(len(samples) + len(block), refcheck=False)
         samples[-len(block) :] = block
         if len(samples) > MAX_CLIP_HOURS * 3600 * RATE:
@@ -218,12 +216,12 @@ def _whole(original: _Original, channel: int | None) -> Array:
 
 
 def _convert(original: _Original, channel: int | None) -> Iterator[Array]:
-    """Check the samples, take one channel or mix them all, and resample."""
+    """Take one channel or mix them all, and resample."""
     _check_format(original, channel)
     if channel is None and original.channels > 1:
-        mono = mixing.mono(lambda: map(_checked, original.blocks()))
+        mono = mixing.mono(original.blocks)
     else:
-        mono = (_checked(np.ascontiguousarray(b[:, channel or 0])) for b in original.blocks())
+        mono = (np.ascontiguousarray(block[:, channel or 0]) for block in original.blocks())
     return decode.resample(mono, original.rate, RATE)
 
 
@@ -242,17 +240,8 @@ def _check_format(original: _Original, channel: int | None) -> None:
         raise AudioError("holds no samples. Copy or record it again")
 
 
-def _checked(block: Array) -> Array:
-    peak = max(block.max(), -block.min())
-    if not np.isfinite(peak):
-        raise AudioError("holds NaN or infinite samples. Export it again")
-    if peak > MAX_PEAK:
-        raise AudioError(f"reaches {peak:.3g}, where full scale is 1. Scale it down")
-    return block
-
-
 def _as_floats(block: Array) -> Array:
     if block.dtype.kind == "f":
-        return _checked(block).astype(np.float32, copy=False)
+        return decode.checked(block).astype(np.float32)
     scaled = block.astype(np.float32) / 2 ** (8 * block.itemsize - 1)
     return scaled - 1 if block.dtype.kind == "u" else scaled

@@ -26,6 +26,9 @@ from paraling.io.locations import AudioError
 BLOCK = 1 << 20
 """Samples read at a time, over all channels."""
 
+MAX_PEAK = 100.0
+"""Float recorders pass full scale, but not by 40 dB: such samples are on an integer's scale."""
+
 MAX_INDEXED_HOURS = 24
 """Of a recording that must be decoded to the disk before segments can be cut from it."""
 
@@ -100,9 +103,10 @@ class Indexed(Recording):
 
     def _read(self, count: int) -> Array:
         if self.sound.subtype == "PCM_16":  # numpy converts these three times as fast.
-            block = self.sound.read(count, "int16", always_2d=True) * np.float32(2**-15)
+            block = self.sound.read(count, "int16", always_2d=True).astype(np.float32)
+            block *= 2**-15
         else:
-            block = self.sound.read(count, "float32", always_2d=True)
+            block = checked(self.sound.read(count, "float32", always_2d=True))
         self._position += len(block)
         if len(block) < count:
             raise AudioError(_CUT_OFF)
@@ -135,7 +139,7 @@ class _Piped(Recording):
             self.rate, self.channels = sound.samplerate, sound.channels
             step = max(1, BLOCK // self.channels)
             while len(block := sound.read(step, "float32", always_2d=True)):
-                yield block
+                yield checked(block)
 
 
 class _Joined(Recording):
@@ -185,6 +189,16 @@ def forget() -> None:
     """Close the recording that this thread keeps."""
     if vars(_recent).pop("key", None):
         _recent.stack.close()
+
+
+def checked(block: Array) -> Array:
+    """A block of floats, once it is seen to hold samples with full scale at 1."""
+    peak = max(block.max(initial=0), -block.min(initial=0))
+    if not np.isfinite(peak):
+        raise AudioError("holds NaN or infinite samples. Export it again")
+    if peak > MAX_PEAK:
+        raise AudioError(f"reaches {peak:.3g}, where full scale is 1. Scale it down")
+    return block
 
 
 def resample(blocks: Iterable[Array], rate: float, new_rate: float) -> Iterator[Array]:
