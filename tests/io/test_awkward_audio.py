@@ -224,6 +224,8 @@ def test_a_pipe_may_stop_reading_early(producer):
     samples = read(f"{producer} | head -c 32044", is_command=True)
     assert len(samples) == pytest.approx(16000, abs=50)
     np.testing.assert_array_equal(samples, whole[: len(samples)])
+    with pytest.raises(UserError, match="failed"):
+        read(f"{producer} | (head -c 32044; exit 2)", is_command=True)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def njit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     if function is None:
         return partial(njit, **options)
     dispatcher = numba.njit(**options)(function)
-    if numba.config.DISABLE_JIT:
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return dispatcher
     compile_unlocked = dispatcher.compile
     dispatcher._cache = shared = _open_cache(function)
@@ -42,12 +42,12 @@ def njit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     return dispatcher
 
 
-class _NamedByCpu(CompileResultCacheImpl):  # type: ignore[misc]
+class _NamedByCpu(CompileResultCacheImpl):
     def get_filename_base(self, fullname: str, abiflags: str) -> str:
         return f"{super().get_filename_base(fullname, abiflags)}-{_cpu()}"
 
 
-class _SharedCache(FunctionCache):  # type: ignore[misc]
+class _SharedCache(FunctionCache):
     """Takes a lock when it lacks a function. Leaving ``held`` releases that."""
 
     _impl_class = _NamedByCpu
@@ -72,7 +72,7 @@ def _open_cache(function: Callable[..., Any]) -> _SharedCache:
     try:
         return _SharedCache(function)
     except RuntimeError:  # None of those can be written.
-        numba.config.CACHE_DIR = str(_temporary_folder())
+        numba.config.CACHE_DIR = str(_temporary_folder())  # type: ignore[attr-defined]
         return _SharedCache(function)
 
 

@@ -35,6 +35,7 @@ MAX_INDEXED_HOURS = 24
 _TABLES = (".tsv", ".csv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".scp", ".arff")
 _UNKNOWN_LENGTH = (1 << 63) - 1
 _CUT_OFF = "is cut off. Copy it again, or keep what there is by exporting it from an audio editor"
+_REPORT_STATUSES = r"""trap 'printf "\n%s" "${PIPESTATUS[*]}" >&2' EXIT"""
 _recent = threading.local()
 
 
@@ -148,8 +149,10 @@ class _Joined(Recording):
     def __init__(self, file: IO[bytes], starts: list[int]) -> None:
         self._file = file
         self._parts = list(itertools.pairwise([*starts, os.fstat(file.fileno()).st_size]))
-        rates, channels = zip(*((part.rate, part.channels) for part in self._each()), strict=True)
+        layouts = [(part.rate, part.channels, part.frames) for part in self._each()]
+        rates, channels, frames = zip(*layouts, strict=True)
         self.rate, self.channels = max(rates), max(channels)
+        self.frames = 0 if set(frames) == {0} else None
 
     def blocks(self) -> Iterator[Array]:
         for part in self._each():
@@ -265,20 +268,21 @@ def _run(command: str, stack: ExitStack) -> Indexed:
     """The output of a command from a wav.scp."""
     output = _temporary(stack)
     done = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", command],
+        ["bash", "-o", "pipefail", "-c", f"{_REPORT_STATUSES}\n{command}"],
         stdin=subprocess.DEVNULL,
         stdout=output,
         stderr=subprocess.PIPE,
     )
     # As in Kaldi, the end of a pipe may stop reading early. That breaks the commands before it,
     # and may leave a header that promises all of the recording.
-    is_pipe = "|" in command
-    broken = done.returncode == 128 + signal.SIGPIPE or b"Broken pipe" in done.stderr
-    if done.returncode and not (is_pipe and broken):
-        reason = ffmpeg.last_words(done.returncode, done.stderr)
+    log, _, statuses = done.stderr.rpartition(b"\n")
+    pipe_ended_well = statuses.endswith(b" 0")
+    stopped_early = pipe_ended_well and b"Broken pipe" in log
+    if done.returncode not in (0, 128 + signal.SIGPIPE) and not stopped_early:
+        reason = ffmpeg.last_words(done.returncode, log)
         raise AudioError(f"failed ({reason}). Mend or replace it")
     wav = headers.wav(output.fileno())
-    if is_pipe and wav and wav.start + wav.size > os.fstat(output.fileno()).st_size:
+    if pipe_ended_well and wav and wav.start + wav.size > os.fstat(output.fileno()).st_size:
         headers.unstate_size(output.fileno(), wav)
     whole = _libsndfile(output, stack)
     if not whole or not whole.states_length:
