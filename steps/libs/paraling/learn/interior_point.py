@@ -35,7 +35,7 @@ def solve(
     Each clip's dual lies between C times its ``lower`` and its ``upper``. To classify, goals are
     ±1, and one bound is 0 while the other is the goal times the clip's weight.
     """
-    vectors = vectors.astype(np.float64)
+    vectors = np.asarray(vectors, np.float64)
     if vectors.shape[1] > len(vectors):  # Fewer values give the same inner products.
         vectors = np.linalg.qr(vectors.T, mode="r").T
     design = np.column_stack([vectors, np.ones(len(goals))])
@@ -52,7 +52,8 @@ def _optimum(design: Array, goals: Array, lower: Array, upper: Array, cost: floa
     for _ in range(MOST_ITERATIONS):
         z = np.where(slacks[0] < slacks[1], lower + slacks[0], upper - slacks[1])
         if np.vdot(slacks, multipliers) < TOLERANCE * np.abs(z).sum():
-            return z
+            # C multiplies what is left of this residual, so the least change to z removes it.
+            return z + design @ _solve(design.T @ design, penalty * plane - z @ design)
         residuals = goals - design @ plane, z @ design - penalty * plane
         steps = _predictor_corrector(design, penalty, slacks, multipliers, *residuals)
         for variable, step in zip((plane, slacks, multipliers), steps, strict=True):
@@ -75,14 +76,13 @@ def _predictor_corrector(
     scaling = 1 / (multipliers / slacks).sum(axis=0)
     scaled = design * np.sqrt(scaling)[:, None]
     normal_equations = scaled.T @ scaled
-    # The factor keeps them regular where some values repeat others.
-    np.fill_diagonal(normal_equations, (normal_equations.diagonal() + penalty) * (1 + 1e-12))
+    normal_equations += np.diag(penalty)
 
     def newton_step(complementarity: Array) -> tuple[Array, Array, Array]:
         """The step that aims each product s λ at ``complementarity``."""
         aimed = complementarity / slacks
         reduced = scaling * (goal_residual + aimed[0] - aimed[1])
-        d_plane = np.linalg.solve(normal_equations, plane_residual + reduced @ design)
+        d_plane = _solve(normal_equations, plane_residual + reduced @ design)
         d_slacks = (reduced - scaling * (design @ d_plane)) * [[1], [-1]]
         d_multipliers = aimed - multipliers * (1 + d_slacks / slacks)
         return d_plane, d_slacks, d_multipliers
@@ -99,6 +99,11 @@ def _predictor_corrector(
     d_plane, d_slacks, d_multipliers = newton_step(centring * mu - d_slacks * d_multipliers)
     length = step_length(d_slacks, d_multipliers)
     return length * d_plane, length * d_slacks, length * d_multipliers
+
+
+def _solve(matrix: Array, vector: Array) -> Array:
+    """A slight ridge keeps the matrix regular where values are constant, or repeat others."""
+    return np.linalg.solve(matrix + np.diag(1e-12 * matrix.diagonal() + 1e-30), vector)
 
 
 def best_biases(residuals: Array, lower: Array, upper: Array) -> Array:

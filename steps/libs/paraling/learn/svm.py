@@ -49,7 +49,7 @@ def classify(
             continue
         for pair, (i, j) in enumerate(pairs):
             own = clips[np.isin(labels[clips], (i, j))]
-            signs, rows = np.where(labels[own] == i, 1.0, -1.0), vectors[own]
+            signs, rows = np.where(labels[own] == i, 1.0, -1.0), vectors[own].astype(float)
             lower, upper = np.sort([0 * signs, signs * weights[own]], axis=0)
             slots = draw, np.where(signs > 0, j - 1, i), own
             if done < len(costs):
@@ -66,7 +66,7 @@ def _centred_biases(rows: Array, signs: Array, lower: Array, upper: Array, duals
     At a small C a wide range of them ties. The rounding of weights sends LibSVM to one end of it,
     where every clip gets the same class.
     """
-    residuals = signs - duals.astype(rows.dtype) @ rows @ rows.T
+    residuals = signs - duals @ rows @ rows.T
     centres = np.average(residuals, axis=1, weights=upper - lower)
     return centres.clip(*interior_point.best_biases(residuals, lower, upper))
 
