@@ -10,17 +10,13 @@ from paraling import cli
 
 @dataclass(frozen=True)
 class Race:
-    """``ours`` should be ``target`` times as fast as the fastest of ``peers``.
-
-    A peer that would take hours does only ``peer_share`` of the work, and its time is scaled up.
-    """
+    """``ours`` should be ``target`` times as fast as the fastest of ``peers``."""
 
     part: str
     size: str
     target: float
     ours: Callable[[], object]
     peers: dict[str, Callable[[], object]]
-    peer_share: float = 1.0
 
 
 def take_one_core() -> None:

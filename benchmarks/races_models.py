@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import sklearn
 from scipy.signal import lfilter
 from sklearn.mixture import GaussianMixture
 
@@ -22,6 +23,7 @@ from paraling.nodes.classifiers.gmm import ClassGmms
 from paraling.nodes.examples import Examples, Rows
 from paraling.nodes.transforms.ivector import Ivector
 from paraling.nodes.transforms.ubm import Ubm
+from paraling.targets import Classes
 
 CLIPS = (80, 400)
 FRAMES, VALUES = 200, 39
@@ -41,7 +43,7 @@ class Table(Rows):
 
     def examples(self, *models: State) -> Examples:
         zeros = np.zeros(len(self), dtype=np.int64)
-        return Examples((self,), zeros, zeros, zeros.astype(bool), 1, models=models)
+        return Examples((self,), zeros, zeros, zeros > 0, Classes.numbered(1), models=models)
 
 
 def races(work: Path, kaldi: Path) -> Iterator[Race]:
@@ -71,8 +73,8 @@ def gmm_races(table: Table, size: str, kaldi: Path) -> Iterator[Race]:
     def train() -> object:
         scaler, lengths = survey(table)
         frames = sample(table, lengths, scaler, node.max_frames, np.random.default_rng(0))
-        (start,), on = gmm.unpack(state), backend.current()
-        return gmm.refine(start, on.put(frames), EM_ITERATIONS, node.variance_floor, on)
+        (start,) = gmm.unpack(state)
+        return gmm.refine(start, frames, EM_ITERATIONS, node.variance_floor, backend.Backend())
 
     def kaldi_train(*options: str) -> Iterator[str]:
         for i in range(EM_ITERATIONS):
@@ -98,7 +100,12 @@ def gmm_races(table: Table, size: str, kaldi: Path) -> Iterator[Race]:
 
     def peer_score() -> object:
         reset_peer()
-        return [peer.score(clip) for clip in table]
+        with sklearn.config_context(assume_finite=True):
+            return [peer.score(clip) for clip in table]
+
+    def peer_score_at_once() -> object:
+        reset_peer()
+        return peer.score_samples(np.concatenate(list(table))).reshape(-1, FRAMES).mean(axis=1)
 
     select = f"gmm-gselect --n={SELECTED} gmm0 ark:feats.ark ark:selected"
     selected = "--gselect=ark:selected"
@@ -123,6 +130,7 @@ def gmm_races(table: Table, size: str, kaldi: Path) -> Iterator[Race]:
             "Kaldi": lambda: run(kaldi, table, score.format("")),
             "Kaldi with selection": lambda: run(kaldi, table, select, score.format(selected)),
             "scikit-learn": peer_score,
+            "scikit-learn, all clips at once": peer_score_at_once,
         },
     )
 

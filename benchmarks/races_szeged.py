@@ -1,76 +1,95 @@
-"""The downsampled SVMs beside scikit-learn, and the frame DNN beside a plain torch loop."""
+"""The SVMs beside scikit-learn, and the frame DNN beside a tuned torch loop, on synthetic data.
+
+scikit-learn gets one Gram matrix for all draws, and ends a search once a larger C changes nothing.
+On many values we call it in the same way, so that race only shows what we add to it. On few, our
+interior-point solver does the work.
+"""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 import torch
+from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 
 from benchmarks.race import Race
 from paraling.arrays import Array
+from paraling.learn.device import mixed_precision
 from paraling.nodes.classifiers.svm import Svm
 from paraling.nodes.examples import Examples
 from paraling.nodes.transforms.frame_dnn import FrameDnn
+from paraling.targets import Classes
 
 
 def races() -> Iterator[Race]:
-    """Both on synthetic data, at a small corpus's size and at Cold's."""
-    svm, rng = Svm(balance="downsample"), np.random.default_rng(0)
-    for clips, rare in (950, 97), (9505, 970):
-        data = _vectors(clips, rare)
-        yield Race(
-            "100 SVMs, 7 values of C",
-            f"{clips} clips, {rare} of the rare class",
-            50,
-            partial(_all_draws, data, svm),
-            {"scikit-learn": partial(_one_draw, data, svm)},
-            peer_share=1 / svm.draws,
-        )
-    for clips in 100, 1000:
-        frames = list(rng.normal(size=(clips, 570, 39)).astype(np.float32))
-        index = np.arange(clips)
-        data = Examples((frames,), index % 2, index, np.zeros(clips, bool), 2)
-        dnn = FrameDnn(epochs=1)
-        ours, plain = partial(dnn.train, data, [index], rng), partial(_plain_epoch, data, dnn)
-        yield Race("frame DNN epoch", f"{570 * clips} frames", 2, ours, {"torch": plain})
-
-
-def _vectors(clips: int, rare: int) -> Examples:
-    """6373 values that are correlated, as ComParE's are, and classes that overlap."""
+    """Each at a small corpus's size, and at Cold's."""
     rng = np.random.default_rng(0)
-    labels = (np.arange(clips) < rare).astype(np.int64)
-    factors = rng.standard_normal((clips, 200), np.float32) + np.float32(0.1) * labels[:, None]
-    vectors = (factors @ rng.standard_normal((200, 6373)) / 200**0.5).astype(np.float32)
-    vectors += rng.standard_normal(vectors.shape, np.float32)
-    return Examples((list(vectors),), labels, np.arange(clips), np.zeros(clips, bool), 2)
+    for values, draws, target in (6373, 10, 1), (50, 1, 2):
+        for clips, rare in (950, 97), (9505, 970):
+            data, svm = _vectors(clips, rare, values), Svm(balance="downsample", draws=draws)
+            yield Race(
+                f"SVM on {values} values: 7 values of C",
+                f"{clips} clips, {rare} of the rare class, draws: {draws}",
+                target,
+                partial(_our_svms, data, svm),
+                {"scikit-learn": partial(_their_svms, data, svm)},
+            )
+    for clips in 100, 400:
+        data = _examples(list(rng.standard_normal((clips, 570, 39), np.float32)), clips // 2)
+        dnn = FrameDnn(epochs=1)
+        ours = partial(dnn.train, data, [np.arange(clips)], rng)
+        theirs = {"torch": partial(_their_epoch, data, dnn)}
+        yield Race("frame DNN epoch", f"{570 * clips} frames", 1, ours, theirs)
 
 
-def _all_draws(data: Examples, svm: Svm) -> None:
+def _examples(clips: list[Array], rare: int) -> Examples:
+    order = np.arange(len(clips))
+    return Examples((clips,), (order < rare).astype(int), order, order < 0, Classes.numbered(2))
+
+
+def _vectors(clips: int, rare: int, values: int) -> Examples:
+    """Values that are correlated, as ComParE's are, and classes that overlap."""
+    rng = np.random.default_rng(0)
+    factors = rng.standard_normal((clips, 200), np.float32)
+    factors[:rare] += 0.1
+    vectors = factors @ rng.standard_normal((200, values), np.float32) / 200**0.5
+    return _examples(list(vectors + rng.standard_normal(vectors.shape, np.float32)), rare)
+
+
+def _our_svms(data: Examples, svm: Svm) -> None:
     list(svm.train(data, svm.candidates(), np.random.default_rng(0)))
 
 
-def _one_draw(data: Examples, svm: Svm) -> None:
-    drawn = data.subset(np.arange(2 * data.labels.sum()))
-    vectors = np.array(drawn.inputs[0])
-    vectors = (vectors - vectors.mean(axis=0)) / vectors.std(axis=0)
-    for cost in svm.costs:
-        SVC(kernel="linear", C=cost).fit(vectors, drawn.labels)
+def _their_svms(data: Examples, svm: Svm) -> None:
+    rng, rare = np.random.default_rng(0), np.flatnonzero(data.labels)
+    frequent, vectors = np.flatnonzero(data.labels == 0), scale(np.array(data.inputs[0]))
+    draws = [np.r_[rare, rng.choice(frequent, len(rare), replace=False)] for _ in range(svm.draws)]
+    used = np.unique(draws)
+    vectors, labels = vectors[used], data.labels[used]
+    gram = vectors @ vectors.T
+    for clips in np.searchsorted(used, draws):
+        own = gram[np.ix_(clips, clips)].astype(np.float64)
+        for cost in svm.costs:
+            machine = SVC(kernel="precomputed", C=cost).fit(own, labels[clips])
+            if np.abs(machine.dual_coef_).max() < cost:
+                break
 
 
-def _plain_epoch(data: Examples, dnn: FrameDnn) -> None:
-    """The same network and batches in float32, from frames in memory, with torch's defaults."""
+def _their_epoch(data: Examples, dnn: FrameDnn) -> None:
+    """The same network and batches, from frames in memory, with fused Adam and any bfloat16."""
     frames = torch.from_numpy(np.concatenate(data.inputs[0]))
-    lengths: Array = np.array([len(clip) for clip in data.inputs[0]])
-    labels = torch.from_numpy(np.repeat(data.labels, lengths))
+    labels = torch.from_numpy(np.repeat(data.labels, [len(clip) for clip in data.inputs[0]]))
     sizes = [dnn.context * frames.shape[1], *dnn.hidden]
-    net = torch.nn.Sequential()
+    windows, net = frames.reshape(-1).unfold(0, sizes[0], frames.shape[1]), torch.nn.Sequential()
     for k in range(len(dnn.hidden)):
-        net.append(torch.nn.Linear(sizes[k], sizes[k + 1])).append(torch.nn.ReLU())
+        net.extend([torch.nn.Linear(sizes[k], sizes[k + 1]), torch.nn.ReLU(inplace=True)])
     net.append(torch.nn.Linear(sizes[-1], data.num_classes))
-    adam, around = torch.optim.Adam(net.parameters()), torch.arange(dnn.context) - dnn.context // 2
-    for batch in torch.randperm(len(frames)).split(dnn.batch):
-        inputs = frames[(batch[:, None] + around).clamp(0, len(frames) - 1)].flatten(1)
+    adam = torch.optim.Adam(net.parameters(), fused=True)
+    for batch in torch.randperm(len(windows)).split(dnn.batch):
+        with mixed_precision(frames.device):
+            logits = net(windows.index_select(0, batch))
+            loss = torch.nn.functional.cross_entropy(logits, labels[batch + dnn.context // 2])
         adam.zero_grad()
-        torch.nn.functional.cross_entropy(net(inputs), labels[batch]).backward()
+        loss.backward()
         adam.step()

@@ -3,8 +3,9 @@
 Sides take turns, and each one's best time counts. The first race of a part has an extra round,
 which compiles and warms the caches of both sides.
 
-Example:
+Examples:
   python -m benchmarks.speed --kaldi KALDI/bin --speech CORPORA/emodb --only mfcc39 --only pitch
+  python -m benchmarks.speed --only SVM
 """
 
 import itertools
@@ -23,18 +24,20 @@ def row(race: Race, rounds: int) -> str:
         times[name] = min(times[name], seconds(sides[name]))
     ours = times.pop("")
     peer = min(times, key=times.__getitem__)
-    theirs = times[peer] / race.peer_share
+    theirs = times[peer]
     cells = race.part, race.size, f"{ours:.2f}", peer, f"{theirs:.2f}", f"{theirs / ours:.1f}×"
     return f"| {' | '.join(cells)} | {race.target:g}× |"
 
 
 def main() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("--kaldi", type=Path, required=True, help="the folder of Kaldi's programs")
-    parser.add_argument("--speech", type=Path, required=True, help="a folder of recordings")
+    parser.add_argument("--kaldi", type=Path, help="Kaldi's programs, for GMMs and i-vectors")
+    parser.add_argument("--speech", type=Path, help="recordings, for features. It needs --kaldi")
     parser.add_argument("--only", action="append", help="run the parts whose name holds this")
     parser.add_argument("--rounds", type=cli.at_least(1), default=2)
     args = parser.parse_args()
+    if args.speech and not args.kaldi:
+        parser.error("--speech needs --kaldi")
     take_one_core()
     from benchmarks import races_features, races_models, races_szeged
 
@@ -43,8 +46,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         warm = set()
         for race in itertools.chain(
-            races_features.races(Path(folder), args.kaldi, args.speech),
-            races_models.races(Path(folder), args.kaldi),
+            races_features.races(Path(folder), args.kaldi, args.speech) if args.speech else [],
+            races_models.races(Path(folder), args.kaldi) if args.kaldi else [],
             races_szeged.races(),
         ):
             if any(word in race.part for word in args.only or [""]):
