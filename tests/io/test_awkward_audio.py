@@ -280,3 +280,25 @@ def test_a_stream_that_is_dropped_leaves_no_decoder(monkeypatch):
     assert [process.poll() for process in started] == [None]
     blocks.close()
     assert started[0].returncode is not None
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype"),
+    [("a.wav", None), ("a.flac", None), ("a.mp3", None), ("a.ogg", None), ("a.ogg", "OPUS")],
+)
+def test_segments_in_any_order_are_stretches_of_the_whole(name, subtype):
+    rng = np.random.default_rng(0)
+    whole = read(save(name, rng.normal(0, 0.1, 20 * 16000), subtype=subtype))
+    for start in (0, 0.5, 0.75, 2.5, 4.25, 9, 10.75, 3, 19.5, 12, 12, 14):
+        first = round(start * 16000)
+        found = read(name, start=start, end=start + 0.5)
+        np.testing.assert_allclose(found, whole[first : first + 8000], atol=1e-3, err_msg=start)
+
+
+def test_a_bad_segment_does_not_shift_the_next():
+    samples = noise(0.1)
+    samples[7000] = np.nan
+    save("a.wav", samples, subtype="FLOAT")
+    with pytest.raises(UserError, match="NaN"):
+        read("a.wav", end=0.5)
+    np.testing.assert_array_equal(read("a.wav", end=0.25), samples[:4000])

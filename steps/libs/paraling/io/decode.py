@@ -33,7 +33,9 @@ MAX_INDEXED_HOURS = 24
 """Of a recording that must be decoded to the disk before segments can be cut from it."""
 
 _TABLES = (".tsv", ".csv", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".scp", ".arff")
-_UNKNOWN_LENGTH = (1 << 63) - 1
+_UNKNOWN = (1 << 63) - 1
+"""A count of frames, as libsndfile gives it."""
+
 _CUT_OFF = "is cut off. Copy it again, or keep what there is by exporting it from an audio editor"
 _REPORT_STATUSES = r"""trap 'printf "\n%s" "${PIPESTATUS[*]}" >&2' EXIT"""
 _recent = threading.local()
@@ -68,7 +70,7 @@ class Indexed(Recording):
         """Whether ``frames`` is the file's word. libsndfile would stop at its own guess."""
         if self.sound.format == "MP3":
             return headers.mp3_states_length(self._file.fileno())
-        return self.frames != _UNKNOWN_LENGTH
+        return self.frames != _UNKNOWN
 
     def blocks(self) -> Iterator[Array]:
         return self.stretch(0, self.frames)
@@ -81,6 +83,7 @@ class Indexed(Recording):
             while self._position < last:
                 yield self._read(min(step, last - self._position))
         except soundfile.LibsndfileError:
+            self._position = _UNKNOWN  # The next stretch starts afresh.
             raise AudioError("is cut off or damaged. Copy or record it again") from None
 
     def _rewind(self) -> None:
@@ -103,14 +106,15 @@ class Indexed(Recording):
             self._read(min(step, frame - self._position))
 
     def _read(self, count: int) -> Array:
-        if self.sound.subtype == "PCM_16":  # numpy converts these three times as fast.
-            block = self.sound.read(count, "int16", always_2d=True).astype(np.float32)
-            block *= 2**-15
-        else:
-            block = checked(self.sound.read(count, "float32", always_2d=True))
+        is_pcm16 = self.sound.subtype == "PCM_16"
+        block = self.sound.read(count, "int16" if is_pcm16 else "float32", always_2d=True)
         self._position += len(block)
         if len(block) < count:
             raise AudioError(_CUT_OFF)
+        if not is_pcm16:
+            return checked(block)
+        block = block.astype(np.float32)  # This is three times as fast as libsndfile's conversion.
+        block *= 2**-15
         return block
 
 
@@ -175,7 +179,8 @@ def recording(location: str, is_command: bool) -> Iterator[Recording]:
 @contextmanager
 def indexed(location: str, is_command: bool, keep: bool) -> Iterator[Indexed]:
     """Open a recording to cut a segment from. ``keep`` leaves it open for the next segment."""
-    key = (location, is_command or locations.require_version(location))
+    # A forked process would share the open file's position with its parent.
+    key = (os.getpid(), location, is_command or locations.require_version(location))
     if keep and getattr(_recent, "key", None) == key:
         yield _recent.recording
         return
