@@ -12,7 +12,7 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from paraling.experiment.conf import Options
+from paraling.experiment.options import Options
 from paraling.experiment.stages import STAGE_OF
 from paraling.nodes import kinds
 
@@ -43,7 +43,7 @@ def settings(schema: type[BaseModel]) -> Iterator[str]:
 def page() -> Iterator[str]:
     yield INTRODUCTION
     yield from settings(Options)
-    for group in "features", "transforms", "classifiers", "fusion":
+    for group in "audio", "features", "transforms", "classifiers", "fusion":
         yield f"\n## {group.title()}"
         for kind in (name for name, module in kinds.modules().items() if f".{group}." in module):
             node = kinds.find(kind)

@@ -1,13 +1,28 @@
 #!/usr/bin/env python3
-"""Stage 6: train the utterance-level neural networks, and score dev and test.
+"""Train neural networks that classify whole clips.
+
+  DATA   a data directory, with utt2label and utt2spk
+  INPUT  for dnn_ensemble, scp files of vectors; for e2e, a data directory with the audio, or a
+         folder that holds train and dev
+  OUT    gets the model, for classify.py
+
+Given an experiment, it does stage 6's networks and their scores.
 
 Example:
-  steps/train_networks.py --cmd "$cuda_cmd" --nj 8 exp/default
+  steps/train_networks.py --dev data/dev data/train compare/feats.scp exp/compare_dnn
 """
 
 import own_python  # noqa: F401
 
-from paraling.experiment import step
+from paraling import cli, steps
+
+
+def main() -> None:
+    args = steps.parse(
+        __doc__, "DATA INPUT... OUT", steps.TRAINING, kind="dnn_ensemble", share="train_networks"
+    )
+    steps.train(args, data=args.data, inputs=args.input, out=args.out)
+
 
 if __name__ == "__main__":
-    step.main("train_networks", __doc__)
+    cli.run(main)

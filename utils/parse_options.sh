@@ -74,4 +74,4 @@ while [[ ${1-} == -?* ]]; do
   fi
 done
 unset _switches _option _variable _kind _value
-unset -f _options_refuse _options_names _options_nearest
+unset -f _options_refuse _options_nearest

@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # The set-up that every run.sh shares. It reads TASK, RECIPE, ROOT and the recipe's defaults, and
-# leaves $exp, $train_cmd, $cuda_cmd, $corpus_options and the function `begin`.
+# leaves $exp, $train_cmd, $cuda_cmd, $corpus_options and the functions `begin` and `plan`.
 
 usage="usage: $0 [options]
 
@@ -33,6 +33,7 @@ _own() { if [[ -e $RECIPE/$1 ]]; then printf %s "$RECIPE/$1"; else printf %s "$R
 
 # shellcheck source=path.sh
 . "$(_own path.sh)"
+export PARALING_KINDS=${PARALING_KINDS:-$(realpath -m -- "$(_own local)/kinds")}
 columns='' target='' map='' tier='' speaker_pattern='' utt2spk='' no_speakers=false skip_bad=false
 # shellcheck source=utils/parse_options.sh
 . "$ROOT/utils/parse_options.sh"
@@ -72,14 +73,18 @@ exec 9>>"$dir/.lock"
 exp=$dir/exp/$(open_experiment.py --lock 9 "${_experiment[@]}")
 export PARALING_RECIPE_PID=$$
 
-# begin N TITLE: succeeds if stage N is to run. Work is planned before the first stage after 0.
+# Lists the tasks that the systems need, in $exp/plan, unless no stage after 0 is to run.
+plan() {
+  ((stop_stage > 0)) && [[ $_planned == no ]] || return 0
+  ((stage == 0)) || prepare_data.py --check "${corpus_options[@]}" "$TASK" "$dir" || exit
+  plan_experiment.py --stage "$stage" --exp="$exp" "${_experiment[@]}" || exit
+  _planned=yes
+}
+_planned=no
+
+# begin N TITLE: succeeds if stage N is to run. No stage ever follows an earlier run's plan.
 begin() {
   (($1 >= stage && $1 <= stop_stage)) || return 1
-  if (($1 > 0 && $1 == stage)); then
-    prepare_data.py --check "${corpus_options[@]}" "$TASK" "$dir" || exit
-  fi
-  if (($1 == (stage > 0 ? stage : 1))); then
-    plan_experiment.py --stage "$stage" --exp="$exp" "${_experiment[@]}" || exit
-  fi
+  (($1 == 0)) || plan
   printf '== Stage %s: %s\n' "$1" "$2" >&2
 }

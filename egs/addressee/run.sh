@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
-# Is this adult talking to a child? ComParE 2017 Addressee, or any corpus of speaking styles.
-# conf/addressee.yaml lists the systems. Run with --help for the options.
+# Is this adult talking to a child? ComParE 2017 Addressee, or any corpus of styles or emotions.
+#
+# Szeged (Gosztolya et al.) fuse an SVM on a frame DNN's posteriors with one on ComParE features.
+# Aholab add long-term prosody to their spectral systems, since speech to a child is higher, slower
+# and more melodic. conf/addressee.yaml lists every row of their tables. --help gives the options.
 # shellcheck disable=SC2034,SC2154  # utils/recipe.sh reads the defaults and sets the rest.
 set -euo pipefail
 
@@ -21,41 +24,64 @@ cmd=
 # shellcheck source=utils/recipe.sh
 . "$ROOT/utils/recipe.sh"
 
+# Check every clip, and split by speaker if the corpus has no splits. -> $dir/data/{train,dev,test}
 if begin 0 "Corpus to Kaldi data directories"; then
   prepare_data.py --nj "$nj" "${corpus_options[@]}" "$TASK" "$dir"
 fi
 
+# The conf, --systems and --folds become a list of tasks. Each step below does those of its own that
+# are not yet done, and its log in $exp/log gives the plain command for each.
+plan
+
+# ComParE functionals and MFCCs for Szeged (3.1, 3.2). For Aholab, MFCC, CQCC, relative phase
+# shift, chroma, tonnetz and contrast for each frame (2, 3, 5), and long-term features (4).
+# -> $exp/feats/FEATURE/feats.scp
 if begin 1 "Frame and utterance features"; then
   extract_features.py --cmd "$train_cmd" --nj "$nj" "$exp"
   extract_embeddings.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
 fi
 
+# Szeged 2.1: a DNN labels each frame as its clip. It learns from a quarter of train, which the
+# SVMs then leave out, since its posteriors are biased there. -> $exp/feats/frame_dnn
 if begin 2 "Frame DNN"; then
   train_frame_dnn.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
 fi
 
+# Szeged 2.2: for 50 thresholds, the share of a clip's frames whose posterior reaches it.
+# -> $exp/feats/thresh
 if begin 3 "Utterance statistics"; then
   compute_statistics.py --cmd "$train_cmd" --nj "$nj" "$exp"
 fi
 
+# Aholab 6.1: a GMM for each class on each frame feature. -> $exp/gmm_FEATURE
+# Aholab 6.3: UBMs of several sizes, with no labels. The baseline's audio words are drawn here too.
 if begin 4 "Class GMMs and UBMs"; then
   train_gmms.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
   train_ubm.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
 fi
 
+# Aholab 6.3: a total variability matrix for each UBM, of which dev picks one, and then an i-vector
+# for each clip. -> $exp/feats/ivector_FEATURE
 if begin 5 "Total variability and i-vectors"; then
+  train_ivector_extractor.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
   extract_ivectors.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
 fi
 
+# Szeged 3.2 and 3.3: linear SVMs, on all of train and on downsampled classes; 3.5: DNNs.
+# Aholab 6.2: cosine scoring of i-vectors and of prosody, apart and joined.
+# -> $exp/SYSTEM/{dev,test}/scores.scp, and $exp/SYSTEM/model for predict.py
 if begin 6 "Classifiers"; then
   train_classifiers.py --cmd "$train_cmd" --nj "$nj" "$exp"
   train_networks.py --cmd "$cuda_cmd" --nj "$nj" "$exp"
 fi
 
+# Szeged 2.3: a weighted mean of the two downsampled SVMs. -> $exp/szeged
+# Aholab 7 and Table 2: linear fusion of prosody, MFCC i-vectors and six GMMs. -> $exp/aholab
 if begin 7 "Fusion"; then
   fuse_scores.py --cmd "$train_cmd" --nj "$nj" "$exp"
 fi
 
+# Only here do test labels meet scores. -> $exp/results.tsv and $exp/report.html
 if begin 8 "Scoring and report"; then
   score.py "$exp"
 fi

@@ -1,4 +1,5 @@
 import ast
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -6,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraling import splits
+from paraling import fingerprints, splits
 from paraling.corpus.records import SPLITS, Corpus, Utterance
 from paraling.errors import UserError
-from paraling.experiment import code, conf, partition, runner
-from paraling.experiment.planner import make_plan
+from paraling.experiment import conf, partition, runner
+from paraling.experiment.planner import code_of, make_plan
 from paraling.io.audio import Source
 from recipe import ROOT
 
@@ -34,8 +35,8 @@ def corpus(speakers=12, label=lambda speaker, clip: "ab"[clip % 2], place="/a", 
 
 def planned(data, folds=None, **more):
     parts = partition.partitions(data, folds)
-    named = {"systems": COLD.systems, "classes": partition.classes(data)}
-    return make_plan(COLD.graph, COLD.systems, data, parts, **named, **more)
+    target = partition.target_of(data)
+    return make_plan(COLD.graph, COLD.systems, data, parts, target, systems=COLD.systems, **more)
 
 
 def test_partitions_share_their_features_and_nothing_that_learns():
@@ -63,12 +64,36 @@ def test_a_seed_changes_only_what_learns_and_a_label_only_what_reads_it():
     assert "gmm_mfcc" in relabelled and not relabelled & {"mfcc", "ubm_mfcc", "boaw"}
 
 
-def test_a_change_of_code_outdates_just_the_kinds_that_import_it(monkeypatch):
-    kinds = "paraling.nodes.classifiers.svm", "paraling.nodes.features.mfcc"
-    before, read = list(map(code.source_digest, kinds)), code._read
-    edited = "paraling.learn.smo"
-    monkeypatch.setattr(code, "_read", lambda name: ("", []) if name == edited else read(name))
-    assert [code.source_digest(k) == b for k, b in zip(kinds, before, strict=True)] == [False, True]
+@pytest.mark.parametrize(
+    ("module", "edit", "outdated"),
+    [
+        ("errors.py", "\nHINT = 'computes nothing'\n", set()),
+        ("dsp/mel.py", "\n# A comment, with a 'quote.\n\n", set()),
+        ("report/notes.py", "\nX = 1\n", set()),
+        ("dsp/mel.py", "\nX = '# no comment'\n", {"mfcc"}),
+        ("nodes/classifiers/svm.py", "\nX = 1\n", {"svm"}),
+        ("nodes/fitting.py", "\nX = 1\n", {"svm"}),
+        ("io/audio.py", "\nX = 1\n", {"mfcc", "svm"}),
+    ],
+)
+def test_an_edit_outdates_just_the_kinds_that_it_can_change(
+    module, edit, outdated, tmp_path, monkeypatch
+):
+    def codes():
+        return {kind: code_of.__wrapped__(kind, kind == "svm") for kind in ("mfcc", "svm")}
+
+    before, skipped = codes(), shutil.ignore_patterns("__pycache__")
+    library = shutil.copytree(ROOT / "steps/libs", tmp_path / "libs", ignore=skipped)
+    with (library / "paraling" / module).open("a") as source:
+        source.write(edit)
+    monkeypatch.setattr(fingerprints, "_LIBS", library)
+    assert {kind for kind, code in codes().items() if code != before[kind]} == outdated
+
+
+def test_dropping_comments_changes_no_modules_meaning():
+    for path in ROOT.glob("steps/libs/paraling/**/*.py"):
+        text = path.read_text()
+        assert ast.dump(ast.parse(fingerprints.bare(text))) == ast.dump(ast.parse(text)), path
 
 
 def test_the_library_imports_itself_only_in_the_form_that_fingerprints_follow():
@@ -131,6 +156,7 @@ def test_a_fold_column_is_used_if_it_has_that_many_values():
     ("data", "folds", "expected"),
     [
         (corpus(), 13, "needs 13 speakers"),
+        (corpus(3, lambda s, k: "ab"[s - 1 if s else k % 2]), 3, "' has 2 speakers"),
         (corpus(speakers_known=False), 3, "--no-speakers"),
         (corpus(label=lambda s, k: "ab"[s == 0]), 3, "at least 2 speakers"),
     ],

@@ -1,5 +1,7 @@
 """What every feature, and every system, must do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from paraling.experiment import conf
 from paraling.io import statefile
 from paraling.metrics import uar
 from paraling.nodes import graph, kinds
+from paraling.targets import Number
 from recipe import ROOT
 
 NOISE = np.random.default_rng(0).normal(size=16000)
@@ -24,10 +27,11 @@ CLIPS = {
 SIZES = {
     "mfcc39": 39, "vocalization": 141, "compare": 6373, "compare_opensmile": 6373,
     "compare_lld": 130, "mfcc": 36, "cqcc": 90, "rps": 63, "chroma": 12, "tonnetz": 6,
-    "contrast": 7, "llfpc": 324, "lvq": 5, "lpros": 54,
+    "contrast": 7, "llfpc": 324, "lvq": 5, "lpros": 54, "pitch": 2, "vowels": 1,
+    "modulation": 976, "voice_report": 60, "egemaps": 88,
 }  # fmt: skip
 FEATURES = [p for p in sorted(ROOT.glob("conf/feats/*.yaml")) if "encoder" not in p.read_text()]
-SYSTEMS = [kind for kind in kinds.modules() if kinds.find(kind).yields == "scores"]
+SYSTEMS = [k for k in kinds.modules() if kinds.find(k).yields == "scores" and k != "svr"]
 QUICK = {
     "dnn_ensemble": {"networks": 2, "hidden": [32], "epochs": 100, "rate": 0.01},
     "e2e": {"filters": 8, "cells": 16, "chunks": 3, "epochs": 15, "rate": 0.01},
@@ -48,7 +52,8 @@ def test_a_feature_is_finite_and_of_its_size_on_awkward_audio(path):
         assert output.dtype == np.float32 and output.size and np.isfinite(output).all(), name
         assert output.ndim == {"frames": 2, "vector": 1}[needed[path.stem].node.yields]
         widths.add(output.shape[-1])
-    assert len(widths) == 1 and widths == {SIZES.get(path.stem, *widths)}
+    declared = needed[path.stem].node.dimension()
+    assert widths == {declared} == {SIZES.get(path.stem, declared)}
 
 
 def system_and_data(kind, **more):
@@ -62,7 +67,7 @@ def system_and_data(kind, **more):
 def test_a_system_fits_saves_loads_and_scores(kind, classes, tmp_path):
     node, data = system_and_data(kind, classes=classes)
     fitted = node.fit(data, np.random.default_rng(0))
-    assert set(data.sides()[1]) <= set(fitted.heldout) & set(fitted.crossfit)
+    assert set(data.sides()[1]) <= set(fitted.heldout)
     again = node.fit(data, np.random.default_rng(0)).state
     assert all(np.array_equal(again[key], array) for key, array in fitted.state.items())
 
@@ -84,6 +89,21 @@ def test_a_system_copes_with_a_dev_of_one_class_and_one_speaker(kind):
     state = node.fit(data, np.random.default_rng(0)).state
     _, test = system_and_data(kind, seed=1)
     assert uar(test.labels, np.argmax(list(node.apply(state, *test.inputs)), axis=1)) > 0.8
+
+
+@pytest.mark.parametrize("kind", ["svm", "kernel_ridge"])
+@pytest.mark.parametrize("tune", ["dev", "folds"])
+def test_a_system_for_numbers_finds_a_planted_line(kind, tune):
+    def line(seed):
+        data = planted(["vector"], gap=0, clips=240, seed=seed)
+        ages = 50 + 10 * np.array(data.inputs[0])[:, 0].astype(float)
+        return replace(data, labels=ages, target=Number())
+
+    node = graph.entry("x", {"kind": kind, "tune": tune}).node.for_numbers()
+    state, test = node.fit(line(0), np.random.default_rng(0)).state, line(1)
+    values, low, high = np.array(list(node.apply(state, *test.inputs))).T
+    assert np.abs(values - test.labels).mean() < 2
+    assert np.mean((low <= test.labels) & (test.labels <= high)) > 0.8
 
 
 @pytest.mark.parametrize("kind", kinds.modules())

@@ -128,9 +128,19 @@ def test_a_deleted_model_or_result_comes_back(copy):
     assert results(copy / "exp/small")
 
 
-def test_a_cut_off_ark_stops_the_run_and_shows_the_log(copy):
+@pytest.mark.parametrize("damage", ["deleted", "cut off"])
+def test_a_damaged_ark_is_made_again(copy, reference, damage):
     ark = next(copy.glob("exp/store/compare-*/output.ark"))
-    ark.write_bytes(ark.read_bytes()[:-9000])
+    whole = ark.read_bytes()
+    ark.unlink() if damage == "deleted" else ark.write_bytes(whole[:-9000])
+    run(copy, *SZEGED)
+    assert ark.read_bytes() == whole
+    assert scores(copy / "exp/small") == scores(reference / "exp/small")
+
+
+def test_a_garbled_ark_stops_the_run_and_shows_the_log(copy):
+    ark = next(copy.glob("exp/store/compare-*/output.ark"))
+    ark.write_bytes(ark.read_bytes().replace(b"FV ", b"XX "))
     message = run(copy, "--config", SMALL, "--systems", "baseline_svm", ok=False).stderr
     assert "The end of" in message and str(ark) in message
 

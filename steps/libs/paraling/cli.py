@@ -1,7 +1,6 @@
 """What every program of the project shares: its usage text, and failing without a traceback."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -45,14 +44,14 @@ def run(main: Callable[[], int | None]) -> NoReturn:
     sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
     logging.basicConfig(format="%(message)s")
     logging.getLogger("paraling").setLevel(logging.INFO)
-    # Importing numba or torch makes a great many objects that stay, and searching them for cycles,
-    # on the way and again at the exit, would take a quarter of a short job's time.
-    gc.set_threshold(100_000)
     try:
         sys.exit(main())
     except (UserError, OSError) as error:
         sys.exit("\n".join([f"error: {error}", *getattr(error, "__notes__", [])]))
+    except MemoryError as error:
+        sys.exit(
+            f"error: there is too little memory. {error}\nRun fewer jobs with --nj, "
+            "or give them more with --mem in cmd.sh."
+        )
     except KeyboardInterrupt:
         sys.exit(130)
-    finally:
-        gc.freeze()

@@ -7,7 +7,9 @@ from pathlib import Path
 from paraling.io.files import digest
 
 _LIBS = Path(__file__).parents[1]
-_COMPUTE_NOTHING = {"paraling", "paraling.arrays", "paraling.cli", "paraling.errors"}
+_COMPUTE_NOTHING = {"paraling"} | {
+    f"paraling.{name}" for name in ("arrays", "cli", "corpus.records", "errors", "home")
+}
 
 # Matching is twenty times as fast as parsing, and every job pays for it. The library imports itself
 # only in this form, which a test enforces.
@@ -48,8 +50,13 @@ def own_code(path: Path) -> tuple[str, list[str]]:
 @cache
 def read(path: Path) -> tuple[str, list[str]]:
     """A module's digest, and the names that it imports, of which some are not modules."""
-    code = _STRING_OR_COMMENT.sub(r"\1", path.read_text(encoding="utf-8")).strip()
+    code = bare(path.read_text(encoding="utf-8"))
     imports = []
     for package, names in _IMPORT.findall(code):
         imports += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
     return digest(code), imports
+
+
+def bare(source: str) -> str:
+    """Python source without its comments and blank lines."""
+    return _STRING_OR_COMMENT.sub(r"\1", source).strip()

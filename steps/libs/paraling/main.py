@@ -1,29 +1,33 @@
-"""Run the recipes from an installed package.
+"""Run the recipes, and use their models, from an installed package.
 
   paraling run TASK [run.sh's options]     run a recipe, by default with --dir ./TASK
-  paraling init TASK DIR                   make an editable copy of a recipe, its confs and cmd.sh
-  paraling predict MODEL_DIR AUDIO...      label audio with a trained system
+  paraling init TASK DIR                   make an editable copy of a recipe, with every step
+  paraling predict MODEL AUDIO...          label clips with a trained system
+  paraling detect MODEL AUDIO...           find timed events in long recordings
+  paraling evaluate MODEL CORPUS OUT       test a trained system on another labelled corpus
+  paraling export_features FEATURE AUDIO_OR_CORPUS... OUT.csv
+                                           write a feature's values as a table
 
 TASK is addressee, cold or snoring. --config may name a conf that comes with the package, such as
-conf/best.yaml.
+conf/best.yaml. Each command has its own --help.
 """
 
 import argparse
+import importlib
 import os
-import shlex
-import shutil
 import sys
 from pathlib import Path
 
-from paraling import cli, predict
-from paraling.errors import UserError
-from paraling.io import files
+from paraling import cli, recipe
+from paraling.home import TASKS
 
-TASKS = ("addressee", "cold", "snoring")
-
-_PACKAGE = Path(__file__).parent
-_ROOT = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parents[2]
-_BIN = str(Path(sys.executable).parent)
+_TOOLS = {
+    "predict": "paraling.predict",
+    "detect": "paraling.detect.command",
+    "evaluate": "paraling.evaluate",
+    "export_features": "paraling.export",
+    "export-features": "paraling.export",
+}
 
 
 def main() -> None:
@@ -33,36 +37,19 @@ def main() -> None:
 
 def _dispatch() -> None:
     parser = cli.parser(__doc__)
-    parser.add_argument("command", choices=("run", "init", "predict"))
+    parser.add_argument("command", metavar="COMMAND", choices=("run", "init", *_TOOLS))
     command, rest = parser.parse_args(sys.argv[1:2]).command, sys.argv[2:]
-    if command == "predict":
-        return predict.main(rest, __doc__)
+    if command in _TOOLS:
+        sys.argv[0] += f" {command}"
+        return importlib.import_module(_TOOLS[command]).main(rest, __doc__)
     parser = cli.parser(__doc__)
     parser.add_argument("task", choices=TASKS)
-    if command == "init":
-        parser.add_argument("dir", type=Path)
-        return init(**vars(parser.parse_args(rest)))
-    parser.add_argument("options", nargs=argparse.REMAINDER)
-    return run(**vars(parser.parse_args(rest)))
-
-
-def run(task: str, options: list[str]) -> None:
-    """Become the task's run.sh, with this interpreter as its Python."""
-    os.environ["PATH"] = os.pathsep.join([_BIN, *os.get_exec_path()])
-    os.execvp("bash", ["bash", str(_ROOT / "egs" / task / "run.sh"), "--dir", task, *options])
-
-
-def init(task: str, dir: Path) -> None:
-    """Copy a recipe into a new folder, where it runs on this installation."""
-    if dir.exists():
-        raise UserError(f"{dir} exists. Give the name of a new folder.")
-    with files.atomic(dir) as copy:
-        for part in "conf", "local", "steps", "utils":
-            shutil.copytree(_ROOT / part, copy / part, ignore=shutil.ignore_patterns("libs", "__*"))
-        shutil.copy(_ROOT / "cmd.sh", copy)
-        own_python = f'export PATH={shlex.quote(_BIN)}:"$PATH"\n'
-        (copy / "path.sh").write_text((_ROOT / "path.sh").read_text() + own_python)
-        script = (_ROOT / "egs" / task / "run.sh").read_text()
-        (copy / "run.sh").write_text(script.replace("ROOT=$RECIPE/../..", "ROOT=$RECIPE"))
-        (copy / "run.sh").chmod(0o755)
-    print(f"Edit {dir / 'conf' / task}.yaml and {dir / 'cmd.sh'}, then run {dir / 'run.sh'}")
+    if command == "run":
+        parser.add_argument("options", nargs=argparse.REMAINDER)
+        args = parser.parse_args(rest)
+        os.execvpe("bash", recipe.command(args.task, args.options), recipe.environment())
+    parser.add_argument("dir", type=Path)
+    args = parser.parse_args(rest)
+    recipe.init(args.task, args.dir)
+    conf, cmd, script = (args.dir / name for name in (f"conf/{args.task}.yaml", "cmd.sh", "run.sh"))
+    return print(f"Edit {conf} and {cmd}, then run {script}")

@@ -54,11 +54,12 @@ def fit(
             running.check(name, entry.node, key, output, None)
         if table:
             ark.write_table(folder, stem, table.items(), home)
+    first = next(k for k in [*material.dev, *material.train] if all(k in i.table for i in inputs))
     facts = {
         "name": name,
         "description": entry.describe(),
         "outside": entry.outside(),
-        "widths": [given.table[next(iter(given.table))].shape[-1] for given in inputs],
+        "widths": [given.table[first].shape[-1] for given in inputs],
         "chosen": trained.chosen,
         "tuned": trained.tuned,
         "spent": trained.spent,
@@ -111,8 +112,10 @@ class NodeFolder:
             )
         return entry
 
-    def state(self) -> State:
-        """What the node has learnt."""
+    def state(self, form: str | None = None) -> State:
+        """What the node has learnt. It must be one that yields ``form``, if that is given."""
+        if form and (entry := self.entry()).node.yields != form:
+            raise UserError(f"{self.path} holds a node of kind '{entry.kind}', which is no {form}")
         return statefile.read(self.path / STATE)
 
     def table(self, stem: str) -> ark.Table:

@@ -41,7 +41,7 @@ class _Commands:
             speakers = ["--utt2spk", experiment.plan_folder / "utt2spk"] * instance.by_speaker
             yield ["compute_statistics", *_kind(instance), *speakers, *self._inputs(), self.out]
         elif instance.step == "fuse_scores":
-            sides = ["--train", self._data("train"), "--dev", self._data("dev")]
+            sides = ["--dev", self._data("dev"), *["--train", self._data("train")] * self._held()]
             yield ["fuse_scores", *_kind(instance), *sides, *self._inputs(), self.out]
         else:
             model = self.out if instance.fit else experiment.store.root / instance.state
@@ -53,7 +53,8 @@ class _Commands:
     def _training(self, fit: str) -> list[object]:
         instance, task = self.instance, self.plan.tasks[fit]
         words: list[object] = [_TRAINS.get(instance.step, instance.step), *_kind(instance)]
-        words += ["--seed", self.plan.seed] + ["--target", "number"] * (not self.plan.classes)
+        words += ["--name", instance.name, "--seed", self.plan.seed]
+        words += ["--target", "number"] * (not self.plan.classes)
         if task.dev:
             words += ["--dev", self._data("dev")]
         for copy in instance.copies:
@@ -61,6 +62,12 @@ class _Commands:
         models = [key for key in instance.inputs if self.plan.form(key) == "model"]
         data = self._data("train" if task.clips == self.plan.sides[self.partition][0] else "both")
         return [*words, *map(self._place, models), data, *self._inputs(), self.out]
+
+    def _held(self) -> bool:
+        """Whether all the members of a fusion have held out the training clips too."""
+        clip = self.experiment.roster.sets[self.plan.sides[self.partition][0]][0]
+        members = map(self.experiment.store.fitted, self.plan.fits(self.instance.inputs))
+        return all(clip in member.table("heldout") for member in members)
 
     def _inputs(self) -> list[Path]:
         return [self._place(key) for key in self.instance.inputs if self.plan.form(key) != "model"]

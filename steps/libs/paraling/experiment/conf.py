@@ -1,14 +1,16 @@
 """Conf files: includes, overlays, and checking all of it before any work."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import Field
 
 from paraling import home
 from paraling.errors import UserError, nearest
+from paraling.experiment.options import Options
 from paraling.experiment.stages import POSITION
 from paraling.io import yamlfile
 from paraling.nodes import graph, kinds, rewriting
@@ -22,56 +24,17 @@ RESERVED = {"feats", "log", "plan"}
 
 Tree = dict[str, Any]
 Section = dict[str, Tree | None]
-
-
-class Options(BaseModel):
-    """The top-level keys that are plain values."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    seed: int = Field(0, ge=0, description="Seeds every model. Splits and folds do not follow it")
-    device: Literal["auto", "cpu", "cuda"] = Field("auto", description="Where torch computes")
-    augment_up_to: int | None = Field(
-        None, ge=0, description="On a corpus with more clips than this, `augment` is left out"
-    )
-    speaker_norm: bool = Field(
-        False,
-        description="Normalise each classifier's vectors by speaker, which reads the unlabelled "
-        "clips of test speakers too. conf/speaker_norm.yaml sets it",
-    )
-    title: str | None = Field(None, max_length=200, description="The title of the report")
-    shortcuts: tuple[str, ...] = Field(
-        (), description="Columns to check as shortcuts, beside those that are found suitable"
-    )
-    measures: bool = Field(
-        True, description="Extract `voice_report`, and show how its measures follow the label"
-    )
-    positive: str | None = Field(
-        None, description="Of two classes, the one to detect. By default it is the rarer"
-    )
-    sensitivity: float | None = Field(
-        None, gt=0, lt=1, description="Decide so as to reach this sensitivity, such as 0.9"
-    )
-    specificity: float | None = Field(
-        None, gt=0, lt=1, description="Decide so as to reach this specificity instead"
-    )
-    prevalence: float | None = Field(
-        None, gt=0, lt=1, description="The positive class's share, for the predictive values"
-    )
-
-    @model_validator(mode="after")
-    def _one_operating_point(self) -> Self:
-        if self.sensitivity and self.specificity:
-            raise ValueError("one threshold cannot fix both sensitivity and specificity")
-        return self
+Layer = Path | Tree
+"""A conf file, or what one would hold."""
+L = TypeVar("L", bound=Layer)
 
 
 class _File(Options):
     include: tuple[str, ...] = ()
-    defaults: Section = {}
-    nodes: Section = {}
-    systems: Section = {}
-    published: dict[str, dict[Literal["dev", "test"], float]] = {}
+    defaults: Section = Field(default_factory=dict)
+    nodes: Section = Field(default_factory=dict)
+    systems: Section = Field(default_factory=dict)
+    published: dict[str, dict[Literal["dev", "test"], float]] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -115,13 +78,13 @@ class Conf:
         return self.options.model_dump(mode="json") | {"nodes": used, "systems": systems}
 
 
-def load(paths: Sequence[Path]) -> Conf:
-    """The first file with the others laid over it, in order."""
+def load(layers: Sequence[Layer]) -> Conf:
+    """The first file with the other layers laid over it, in order."""
     tree: Tree = {}
     seen: set[Path] = set()
-    for path in paths:
-        seen.discard(path.resolve())
-        _lay(tree, path, seen, paths[0].parent)
+    for given in layers:
+        seen.discard(_place(given))
+        _lay(tree, given, seen, _place(layers[0]).parent)
     merged = kinds.validated(_File, tree, "conf")
     described = {n: d for n, d in (merged.nodes | merged.systems).items() if d is not None}
     if len(described) > MAX_NODES:
@@ -138,21 +101,32 @@ def listed(names: str) -> list[str]:
     return [name.strip() for name in names.split(",") if name.strip()]
 
 
-def with_implied(paths: Sequence[Path], systems: Sequence[str]) -> list[Path]:
+def with_implied(layers: Sequence[L], systems: Sequence[str]) -> list[L | Path]:
     """A recipe's conf and its overlays, with the optional confs that ``systems`` need put between.
 
     So ``--systems best`` needs no ``--config conf/best.yaml``.
     """
-    folder = paths[0].parent
+    folder = _place(layers[0]).parent
+    lacking = set(systems).difference(*(_systems(given, folder) for given in layers))
     optional = [path for path in sorted(folder.glob("*.yaml")) if path.stem not in home.TASKS]
+    offers = {path: _systems(path, folder) for path in optional if lacking}
     implied: list[Path] = []
-    while lacking := set(systems).difference(*(_systems(p, folder) for p in [*paths, *implied])):
-        offers = {path: _systems(path, folder) for path in optional}
-        useful = [path for path in optional if offers[path] & lacking]
-        if not useful:
-            break
+    while useful := [path for path in offers if offers[path] & lacking]:
         implied.append(min(useful, key=lambda p: (-len(offers[p] & lacking), len(offers[p]))))
-    return [paths[0], *implied, *paths[1:]]
+        lacking -= offers[implied[-1]]
+    return [layers[0], *implied, *layers[1:]]
+
+
+def of_recipe(task: str) -> Path:
+    """A recipe's own conf."""
+    if task not in home.TASKS:
+        raise UserError(f"there is no recipe '{task}'. {nearest(task, home.TASKS)}")
+    return find(f"conf/{task}.yaml")
+
+
+def layer(given: str | os.PathLike[str] | Mapping[str, Any]) -> Layer:
+    """A layer from a conf's name, or from a mapping with its keys."""
+    return dict(given) if isinstance(given, Mapping) else find(os.fspath(given))
 
 
 def find(name: str | Path) -> Path:
@@ -190,35 +164,49 @@ def last_node(path: Path) -> str:
     raise UserError(f"{path} defines no feature under 'nodes'")
 
 
-def _systems(path: Path, folder: Path, seen: frozenset[Path] = frozenset()) -> set[str]:
-    """The systems that a file and its includes define or remove."""
-    if path.resolve() in seen or len(seen) > MAX_FILES:
+def last_system(path: Path) -> str:
+    """The last system that a file defines itself."""
+    if names := list(_read(path).systems):
+        return names[-1]
+    raise UserError(f"{path} defines nothing under 'systems'")
+
+
+def _systems(given: Layer, folder: Path, seen: frozenset[Path] = frozenset()) -> set[str]:
+    """The systems that a layer and its includes define or remove."""
+    if (path := _place(given)) in seen or len(seen) > MAX_FILES:
         return set()
-    layer = _read(path)
+    layer = _read(given)
     own = {name for name, change in layer.systems.items() if change is None or "kind" in change}
-    included = (_included(path, name, folder) for name in layer.include)
-    return own.union(*(_systems(other, folder, seen | {path.resolve()}) for other in included))
+    included = (_included(given, name, folder) for name in layer.include)
+    return own.union(*(_systems(other, folder, seen | {path}) for other in included))
 
 
-def _included(path: Path, name: str, folder: Path) -> Path:
-    return path.parent / name if (path.parent / name).exists() else folder / name
+def _place(given: Layer) -> Path:
+    """Where a layer lies. A mapping counts as a file in the current folder."""
+    return (given if isinstance(given, Path) else Path("config")).resolve()
 
 
-def _read(path: Path) -> _File:
-    tree = {key: value for key, value in yamlfile.read(path).items() if value is not None}
-    return kinds.validated(_File, tree, str(path))
+def _included(given: Layer, name: str, folder: Path) -> Path:
+    beside = (given.parent if isinstance(given, Path) else Path()) / name
+    return beside if beside.exists() else folder / name
 
 
-def _lay(tree: Tree, path: Path, seen: set[Path], folder: Path) -> None:
-    """Lay a file over ``tree``, after those of its includes that have not been laid yet."""
-    if path.resolve() in seen:
+def _read(given: Layer) -> _File:
+    tree, where = (yamlfile.read(given), given) if isinstance(given, Path) else (given, "config")
+    return kinds.validated(_File, {k: v for k, v in tree.items() if v is not None}, str(where))
+
+
+def _lay(tree: Tree, given: Layer, seen: set[Path], folder: Path) -> None:
+    """Lay a layer over ``tree``, after those of its includes that have not been laid yet."""
+    if _place(given) in seen:
         return
-    seen.add(path.resolve())
+    seen.add(_place(given))
+    path = given if isinstance(given, Path) else Path("config")
     if len(seen) > MAX_FILES:
         raise UserError(f"{path}: the conf includes more than {MAX_FILES} files")
-    layer = _read(path)
+    layer = _read(given)
     for name in layer.include:
-        _lay(tree, _included(path, name, folder), seen, folder)
+        _lay(tree, _included(given, name, folder), seen, folder)
     changes = layer.model_dump(exclude_unset=True, exclude={"include"})
     for section, other in ("nodes", "systems"), ("systems", "nodes"):
         for name, change in changes.pop(section, {}).items():

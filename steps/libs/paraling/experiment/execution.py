@@ -65,12 +65,9 @@ class Executor:
         """The task's clips, less those that an ancestor has spent."""
         task, roster = self.plan.tasks[task_id], self.roster
         spent = self.store.spent(self.plan.fits(self.plan.lineage(task.instance)[:-1]))
-        train, dev = (
-            [key for key in roster.sets.get(side or "", ()) if key not in spent]
-            for side in (task.clips, task.dev)
-        )
+        train, dev = roster.sets[task.clips], roster.sets[task.dev] if task.dev else []
         target = targets.named(self.plan.target, self.plan.classes)
-        return Material(train, dev, roster.labels, roster.groups, target)
+        return Material(train, dev, roster.labels, roster.groups, target).without(spent)
 
     def _readable(self, instance: Instance) -> dict[int, str]:
         """The inputs that are tables and not models, by position."""

@@ -58,6 +58,14 @@ class Experiment:
         model = self.plan.report["model"] if name in self.plan.systems else None
         return files.digest([self.plan.tasks_of([name]), self.plan.classes, model])
 
+    def refresh_views(self) -> None:
+        """Write the view of each finished node that lacks a current one."""
+        for name in self.finished():
+            if stamped(self.view(name)) != self.view_key(name):
+                from paraling.experiment.views import write_view
+
+                write_view(self, name)
+
     def results(self) -> list[Path]:
         """The files of stage 8 that are present."""
         return [path for pattern in self.plan.report["files"] for path in self.path.glob(pattern)]

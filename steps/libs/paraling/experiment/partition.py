@@ -1,5 +1,6 @@
 """Partitions: the utterances to fit on, to tune on and to apply to."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,8 +30,8 @@ class Partition:
 
 def target_of(corpus: Corpus) -> Target:
     """Classes stand as they first appear in train, so that renaming one changes no score."""
-    labels = [u.label for u in corpus.utterances if u.split == "train" and u.label]
-    return targets.named(corpus.target, labels)
+    train_first = sorted(corpus.utterances, key=lambda u: u.split != "train")
+    return targets.named(corpus.target, [u.label for u in train_first if u.label])
 
 
 def partitions(corpus: Corpus, folds: int | None) -> list[Partition]:
@@ -95,9 +96,11 @@ def _partition(
         if is_complete(dev) and 5 * len(dev) >= len(rest):
             break
     if not dev:
+        voices = Counter(label for label, _ in {(u.label, u.group) for u in rest + test})
+        label, count = voices.most_common()[-1]
         raise UserError(
-            f"{name} leaves no fold for dev without taking a class from train. "
-            "That needs each class from at least 3 speakers."
+            f"{name} leaves no fold for dev without taking a class from train. That needs each "
+            f"class from at least 3 speakers in 3 folds, and '{label}' has {count} speakers."
         )
     return Partition(name, _by_id(train), _by_id(dev), test, final=not test)
 

@@ -1,7 +1,7 @@
 """A plan as plain data. Steps read it without importing any node, and so start at once."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -10,6 +10,9 @@ from typing import Any, Self
 from paraling.errors import UserError
 from paraling.io import files
 from paraling.io.locations import version
+
+PROFILE, MEASURES = "profile", "voice_report"
+"""Features of every run: what a model keeps of its training audio, and the report's measures."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,14 @@ class Plan:
                 shard = self.tasks[other].shard
                 if task.shard is None or shard in (None, task.shard):
                     yield other
+
+    def through_last_fit(self, tasks: Sequence[str]) -> list[str]:
+        """The fits among some tasks, with those of the others that a fit must wait for."""
+        kept = set(self.fits(self.tasks[task].instance for task in tasks))
+        for task in reversed(tasks):
+            if task in kept:
+                kept.update(self.needs(task))
+        return [task for task in tasks if task in kept]
 
     def save(self, folder: Path) -> None:
         """Write the plan into a folder."""

@@ -36,8 +36,13 @@ def make_plan(
     systems: Sequence[str],
     seed: int = 0,
     device: str = "auto",
+    sampled: Mapping[str, int] = {},
 ) -> tuple[Plan, Roster]:
-    """The tasks of ``systems`` and of ``wanted``, with their ancestors, on every partition."""
+    """The tasks of ``systems`` and of ``wanted``, with their ancestors, on every partition.
+
+    A node that no system scores with is applied to train and dev alone or, if it is ``sampled``, to
+    at most so many of those clips.
+    """
     learnt = list({u.id: u for p in partitions for u in p.train + p.dev}.values())
     encoded = target.encode([str(u.label) for u in learnt]).tolist()
     known = corpus.speakers_known
@@ -57,7 +62,7 @@ def make_plan(
         device=device,
         own_kinds=str(home.own_kinds()),
     )
-    planner = _Planner(plan, roster, corpus, ancestry(graph, [*systems, *wanted]))
+    planner = _Planner(plan, roster, corpus, ancestry(graph, [*systems, *wanted]), sampled)
     for partition in partitions:
         planner.add(partition)
     return plan, roster
@@ -73,17 +78,23 @@ def code_of(kind: str, trained: bool) -> str:
 class _Planner:
     """Fills a plan and its roster."""
 
-    def __init__(self, plan: Plan, roster: Roster, corpus: Corpus, graph: Graph) -> None:
+    def __init__(
+        self, plan: Plan, roster: Roster, corpus: Corpus, graph: Graph, sampled: Mapping[str, int]
+    ) -> None:
         self.plan, self.roster, self.corpus, self.graph = plan, roster, corpus, graph
         self.seconds = sum(u.seconds for u in corpus.utterances)
         # Shards follow from the corpus and never from --nj, so any --nj gives the same outputs.
         self.num_shards = min(128, max(8, 1 << (len(corpus.utterances) // 64).bit_length()))
         self.everything = self._shards(corpus.utterances)
-        self.labelled = self._shards([u for u in corpus.utterances if u.id in roster.labels])
-        # Other nodes, such as augmented copies, are needed for no clip that is only tested.
-        self.scoring = set(plan.systems)
-        for name in filter(self.scoring.__contains__, reversed(graph)):
-            self.scoring.update(graph[name].inputs)
+        scoring = set(plan.systems)
+        for name in filter(scoring.__contains__, reversed(graph)):
+            scoring.update(graph[name].inputs)
+        labelled = [u for u in corpus.utterances if u.id in roster.labels]
+        self.shards = dict.fromkeys(graph, self._shards(labelled))
+        shuffled = sorted(labelled, key=lambda u: u.digest)
+        for name, most in sampled.items():
+            self.shards[name] = self._shards(sorted(shuffled[:most], key=lambda u: u.id))
+        self.shards |= dict.fromkeys(scoring, self.everything)
         self.voices = digest(roster.speakers)
         self.outside = cache(Entry.outside)  # It may read large files.
 
@@ -112,7 +123,7 @@ class _Planner:
             if fits:
                 clips = (train, dev) if supervised else (unlabelled, None)
                 self.plan.tasks[key] = Task(key, *clips, cross_fit=cross_fit and supervised)
-            shards = self.everything if name in self.scoring else self.labelled
+            shards = test if node.yields == "scores" else self.shards[name]
             size = 1 + len(copies)
             self.plan.instances[key] = Instance(
                 name=name,
@@ -130,7 +141,7 @@ class _Planner:
                 copies=copies,
                 fit=key if fits else None,
                 state=key if fits else state,
-                applies=self._applies(name, key, node, test if node.yields == "scores" else shards),
+                applies=self._applies(name, key, node, shards),
             )
         self.plan.partitions[partition.name] = {name: keys[name] for name in self.graph}
 

@@ -9,7 +9,7 @@ from paraling.experiment.folder import Experiment
 from paraling.experiment.stages import STAGE_OF
 
 _PACKAGES = {
-    *("paraling", "numpy", "scipy", "numba", "torch"),
+    *("paraling", "numpy", "scipy", "numba", "torch", "scikit-learn"),
     *("soundfile", "soxr", "kaldiio", "opensmile", "transformers"),
 }
 
@@ -27,15 +27,17 @@ def record(experiment: Experiment) -> dict[str, Any]:
     steps = {}
     for step in filter(by_step.get, STAGE_OF):
         infos = [store.info(task) for task in by_step[step]]
-        timing = experiment.path / "log" / f"{step}.json"
+        timings = [json.loads(p.read_bytes()) for p in experiment.path.glob(f"log/{step}*.json")]
         steps[step] = {
             "stage": STAGE_OF[step],
             "job_seconds": round(sum(info["seconds"] for info in infos), 1),
             "cpu_seconds": round(sum(info["cpu_seconds"] for info in infos), 1),
             "peak_memory_mb": max(info["memory_mb"] for info in infos),
             "disk_mb": round(sum(map(store.size, by_step[step])) / 2**20, 1),
-            **(json.loads(timing.read_bytes()) if timing.is_file() else {}),
         }
+        if timings:
+            wall = round(sum(timing["wall_seconds"] for timing in timings), 1)
+            steps[step] |= {"wall_seconds": wall, "nj": timings[0]["nj"]}
     installed = {
         found.name: found.version for n in _PACKAGES for found in metadata.distributions(name=n)
     }

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from paraling import cli, operating
+from paraling import cli
 from paraling.corpus import manifest
 from paraling.corpus.records import Corpus
 from paraling.errors import UserError, nearest
 from paraling.experiment import conf, partition, runner
 from paraling.experiment.folder import Experiment, stamped
-from paraling.experiment.plan import Roster
+from paraling.experiment.options import Options
+from paraling.experiment.plan import MEASURES, PROFILE, Roster
 from paraling.experiment.planner import make_plan
 from paraling.experiment.stages import STAGE_OF
 from paraling.experiment.views import follow_store
@@ -20,8 +21,8 @@ from paraling.io import files, yamlfile
 from paraling.nodes import graph, rewriting
 from paraling.targets import Target
 
-PROFILE, MEASURES = "profile", "voice_report"
-"""Features of every run: what a model keeps of its training audio, and the report's measures."""
+MOST_MEASURED = 1000
+"""The report's measures come from a sample of the labelled clips, if there are more than this."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,26 +54,30 @@ def plan_experiment(
     """
     settings, corpus = conf.load(confs), manifest.load(experiment.data)
     options, target = settings.options, partition.target_of(corpus)
-    _check_options(options, corpus, target)
+    _check_options(options, corpus)
+    learnt = [str(u.label) for u in corpus.utterances if u.split != "test"]
+    point = options.operating_point(target, learnt)
     partitions = partition.partitions(corpus, folds)
     nodes = settings.graph_for(target, len(corpus.utterances))
     chosen, left_out = _predictable(settings, systems, nodes)
-    extras = []
-    for name in [PROFILE, *[MEASURES] * options.measures]:
-        if conf.find(f"conf/feats/{name}.yaml").is_file():
-            nodes = conf.feature(f"conf/feats/{name}.yaml")[0] | nodes
-            extras.append(name)
+    extras = [PROFILE, *[MEASURES] * options.measures]
+    for name in extras:
+        own = conf.feature(f"conf/feats/{name}.yaml")[0]
+        if name in nodes and nodes[name].kind != own[name].kind:
+            raise UserError(f"the name '{name}' is taken by a feature of every run. Rename yours.")
+        nodes = own | nodes
     plan, roster = experiment.plan, experiment.roster = make_plan(
         *(nodes, [*chosen, *extras], corpus, partitions, target),
         systems=[name for name in settings.systems if name in nodes],
         seed=options.seed,
         device=options.device,
+        sampled={MEASURES: MOST_MEASURED},
     )
     experiment.store.drop_damaged(plan.tasks)
     first = next((step for step, number in STAGE_OF.items() if number >= stage), "score")
     runner.require_before(first, plan, experiment.store)
 
-    described, point = settings.describe(), _operating_point(options, corpus, target)
+    described = settings.describe()
     plan.report.update(
         recipe=confs[0].stem,
         options=options.model_dump(mode="json"),
@@ -131,14 +136,6 @@ def _predictable(
     return [name for name in chosen if name in nodes], left_out
 
 
-def _operating_point(options: conf.Options, corpus: Corpus, target: Target) -> dict[str, Any]:
-    if not (options.sensitivity or options.specificity):
-        return {}
-    labels = [u.label for u in corpus.utterances if u.split != "test"]
-    positive = options.positive or operating.rarer_class(target.columns, labels)
-    return {"positive": positive} | options.model_dump(include={"sensitivity", "specificity"})
-
-
 def _write_for_plain_steps(
     folder: Path,
     nodes: graph.Graph,
@@ -169,17 +166,11 @@ def _fingerprint(corpus: Corpus) -> str:
     return files.digest(vars(corpus) | {"utterances": clips, "arffs": None})
 
 
-def _check_options(options: conf.Options, corpus: Corpus, target: Target) -> None:
+def _check_options(options: Options, corpus: Corpus) -> None:
     columns = {column for u in corpus.utterances for column in u.columns}
     for column in options.shortcuts:
         if column.lower() not in columns:
             raise UserError(f"shortcuts: there is no column '{column}'. {nearest(column, columns)}")
-    if options.positive not in (None, *target.columns):
-        hint = nearest(str(options.positive), target.columns)
-        raise UserError(f"positive: there is no class '{options.positive}'. {hint}")
-    for key in "sensitivity", "specificity", "prevalence":
-        if getattr(options, key) and target.width != 2:
-            raise UserError(f"{key}: that needs labels of two classes. Remove it, or use --map.")
     if options.speaker_norm:
         learnt = [u for u in corpus.utterances if u.split != "test"]
         rewriting.require_variation([u.label for u in learnt], [u.speaker for u in learnt])

@@ -1,9 +1,14 @@
 """Writing a node's view: scp files that point into the store and, for a system, its model."""
 
+from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from paraling import modelfolder, targets
 from paraling.experiment.folder import Experiment, stamp
+from paraling.experiment.options import OperatingPoint
+from paraling.experiment.plan import PROFILE
 from paraling.experiment.store import Store
 from paraling.io import ark, files
 from paraling.nodefolder import STATE
@@ -81,12 +86,28 @@ def _write_model(experiment: Experiment, name: str, folder: Path) -> None:
     lineage = [plan.instances[key] for key in plan.lineage(final[name])]
     if not all(instance.inputs for instance in lineage):
         return  # Imported features cannot start from audio.
+    target, labels = targets.named(plan.target, plan.classes), experiment.roster.labels
+    operating = None
+    if point := plan.report["operating"]:
+        heldout = store.fitted(final[name]).table("heldout")
+        operating = OperatingPoint(*point).choose(target, heldout, labels)
     modelfolder.write(
         folder,
         name,
-        plan.classes,
+        target,
         {instance.name: instance.description for instance in lineage},
         {i.name: store.root / i.fit / STATE for i in lineage if i.fit},
         {instance.name: instance.outside for instance in lineage if instance.outside},
         synthetic=plan.report["synthetic"],
+        training=_training(experiment),
+        operating=operating,
+    )
+
+
+@lru_cache(1)
+def _training(experiment: Experiment) -> modelfolder.Training:
+    labels = experiment.roster.labels
+    profiles = experiment.store.outputs(experiment.plan.tasks_of([PROFILE]))
+    return modelfolder.Training(
+        np.array([profiles[key] for key in labels]), np.array(list(labels.values()))
     )

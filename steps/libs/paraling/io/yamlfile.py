@@ -42,7 +42,11 @@ class _Loader(yaml.SafeLoader):
 def read(path: Path) -> dict[str, Any]:
     """The mapping in a file. Scalars are text or None."""
     with path.open("rb") as stream:
-        content = stream.read(MAX_BYTES + 1)
+        return parse(stream.read(MAX_BYTES + 1), path)
+
+
+def parse(content: bytes, path: object) -> dict[str, Any]:
+    """The mapping in some text, which messages call ``path``."""
     if len(content) > MAX_BYTES:
         raise UserError(f"{path} is larger than the limit of {MAX_BYTES // 1000} kB")
     try:

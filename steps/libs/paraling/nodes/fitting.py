@@ -10,9 +10,10 @@ selectors offer ``Fitted.retune``, which chooses again from the scores that they
 """
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class Material:
     labels: Mapping[str, float] = field(default_factory=dict)
     speakers: Mapping[str, str] = field(default_factory=dict)
     target: Target = Classes.numbered(1)  # noqa: RUF009 - it is frozen
+
+    def without(self, clips: Collection[str]) -> Self:
+        """The same, less some clips."""
+        train, dev = ([key for key in side if key not in clips] for side in (self.train, self.dev))
+        return replace(self, train=train, dev=dev)
 
     def ranking_folds(self) -> list[set[str]]:
         """The dev clips of each ranking fold."""
@@ -98,8 +104,7 @@ def fit(
 
     def refitted(fold: int, hidden: set[str]) -> Table:
         blind = [replace(i, table=i.blind[fold]) if i.blind else i for i in inputs]
-        visible = replace(material, dev=[key for key in material.dev if key not in hidden])
-        seen, examples = _examples(node, blind, models, visible)
+        seen, examples = _examples(node, blind, models, material.without(hidden))
         again = node.fit(examples, np.random.default_rng(entropy))
         outputs = _by_id(seen, again.heldout)
         wanted = hidden if node.yields == "scores" else {*material.train, *material.dev}

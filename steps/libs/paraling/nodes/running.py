@@ -1,6 +1,7 @@
 """Applying nodes. Jobs, plain steps, saved models and the estimators all come through here."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -69,6 +70,23 @@ def check(name: str, node: Node, key: str, output: Array, width: int | None) -> 
     return None if node.yields == AUDIO else output.shape[-1]
 
 
+def on_demand(graph: Graph, recordings: Table) -> dict[str, Table]:
+    """A table for each feature of a graph, which computes a clip's entry whenever it is read.
+
+    Each keeps its last entry, since a feature reads the same clip from all its inputs in turn.
+    """
+    tables: dict[str, Table] = {AUDIO: Lazy(recordings, lru_cache(1)(recordings.__getitem__))}
+
+    def compute(name: str, key: str) -> Array:
+        inputs = [tables[given] for given in graph[name].inputs]
+        ((_, output),) = apply(name, graph[name].node, {}, inputs, [key])
+        return output
+
+    for name in graph:
+        tables[name] = Lazy(recordings, lru_cache(1)(partial(compute, name)))
+    return tables
+
+
 def apply_graph(
     graph: Graph,
     states: Mapping[str, State],
@@ -78,12 +96,24 @@ def apply_graph(
     """Every node's outputs for clips of 16 kHz samples. Without ``speakers`` they have one."""
     ids = [f"clip {number + 1}" for number in range(len(clips))]
     owners = dict(zip(ids, speakers or [""] * len(ids), strict=True))
-    tables = {AUDIO: dict(zip(ids, clips, strict=True))}
-    for name, entry in graph.items():
-        if entry.node.yields != "model":
-            inputs = [tables[given] for given in entry.inputs if given in tables]
-            tables[name] = dict(apply(name, entry.node, states.get(name, {}), inputs, ids, owners))
+    tables = complete(graph, states, {AUDIO: dict(zip(ids, clips, strict=True))}, ids, owners)
     return {name: [table[key] for key in ids] for name, table in tables.items()}
+
+
+def complete(
+    graph: Graph,
+    states: Mapping[str, State],
+    tables: Mapping[str, Table],
+    ids: Sequence[str],
+    speakers: Mapping[str, str],
+) -> dict[str, Table]:
+    """``tables`` with one added, in memory, for each node of the graph that lacks one."""
+    tables = dict(tables)
+    for name, entry in graph.items():
+        if name not in tables and entry.node.yields != "model":
+            inputs, state = [tables[i] for i in entry.inputs if i in tables], states.get(name, {})
+            tables[name] = dict(apply(name, entry.node, state, inputs, ids, speakers))
+    return tables
 
 
 def _batches(node: Node, ids: Sequence[str], speakers: Mapping[str, str]) -> list[Sequence[str]]:

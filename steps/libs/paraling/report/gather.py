@@ -7,9 +7,8 @@ from paraling.arrays import Array
 from paraling.corpus import manifest
 from paraling.corpus.records import Corpus
 from paraling.experiment.folder import Experiment
-from paraling.experiment.plan import Instance
+from paraling.experiment.plan import MEASURES, Instance
 from paraling.experiment.record import record
-from paraling.experiment.start import MEASURES
 from paraling.experiment.views import pooled_scores
 from paraling.io import yamlfile
 from paraling.nodes import graph
@@ -88,7 +87,7 @@ def _measures(experiment: Experiment, instances: Iterable[Instance]) -> dict[str
         if instance.name == MEASURES and experiment.plan.report["options"]["measures"]:
             node = graph.entry(instance.name, instance.description).node
             table = experiment.store.outputs(instance.applies)
-            for key in experiment.roster.labels:
+            for key in filter(experiment.roster.labels.__contains__, table):
                 for name, value in node.named(table[key]).items():
                     measures.setdefault(name, {})[key] = value
     return measures

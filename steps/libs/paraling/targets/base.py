@@ -102,6 +102,14 @@ class Target(ABC):
     def scores(outputs: Array) -> Array:
         """Calibrated scores from outputs, along the last axis."""
 
+    @abstractmethod
+    def is_output(self, values: Array) -> bool:
+        """Whether one clip's values could be its outputs."""
+
+    @abstractmethod
+    def summary(self, outputs: Array, labels: Array) -> str:
+        """The figures of merit, as lines of text."""
+
     def regress(
         self,
         members: Array,

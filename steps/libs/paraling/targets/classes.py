@@ -84,3 +84,23 @@ class Classes(Target):
     @staticmethod
     def scores(outputs: Array) -> Array:
         return np.log(np.maximum(outputs, FLOOR, dtype=np.float64))
+
+    def is_output(self, values: Array) -> bool:
+        return bool(values.min() >= 0 and abs(values.sum() - 1) < 1e-2)
+
+    def summary(self, outputs: Array, labels: Array) -> str:
+        from sklearn.metrics import confusion_matrix
+
+        decisions = outputs.argmax(axis=1)
+        counts = confusion_matrix(labels, decisions, labels=range(self.width)).tolist()
+        lines = [
+            f"UAR {100 * uar(labels, decisions):.2f}",
+            f"Accuracy {100 * np.mean(labels == decisions):.2f}",
+            f"Confusions of {len(labels)} clips, with a row for each true class:",
+        ]
+        size = max(len(str(len(labels))), *map(len, self.names))
+        for name, row in zip(["", *self.names], [self.names, *counts], strict=True):
+            lines.append("  ".join([name.ljust(size), *(str(cell).rjust(size) for cell in row)]))
+        if not self.can_train(labels):
+            lines.append("The UAR is over the classes that have a clip.")
+        return "\n".join(lines)

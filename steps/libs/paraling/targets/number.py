@@ -32,7 +32,7 @@ class Number(Target):
         return "value", "low", "high"
 
     def encode(self, labels: Sequence[str]) -> Array:
-        return np.array([float(label) for label in labels])
+        return np.asarray_chkfinite([float(label) for label in labels])
 
     def strata(self, labels: Array) -> Array:
         """Bands between quantiles. The least and the greatest label never share one."""
@@ -85,3 +85,15 @@ class Number(Target):
     @staticmethod
     def scores(outputs: Array) -> Array:
         return outputs[..., :1].astype(np.float64)
+
+    def is_output(self, values: Array) -> bool:
+        return True
+
+    def summary(self, outputs: Array, labels: Array) -> str:
+        values, (low, high) = self.scores(outputs), outputs[:, 1:].T
+        covered = np.mean((low <= labels) & (labels <= high))
+        return (
+            f"MAE {self.error(values, labels):.4g}\n"
+            f"RMSE {math.sqrt(2 * self.loss(values, labels)):.4g}\n"
+            f"The 90% intervals hold {100 * covered:.1f}% of {len(labels)} labels."
+        )

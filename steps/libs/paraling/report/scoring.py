@@ -2,14 +2,13 @@
 
 from paraling.experiment import runner
 from paraling.experiment.folder import Experiment, stamp, stamped
-from paraling.experiment.step import refresh_views
 from paraling.io import files
 
 
 def score(experiment: Experiment) -> str:
     """Bring the results up to date, and return their table as text."""
     runner.require_before("score", experiment.plan, experiment.store)
-    refresh_views(experiment)
+    experiment.refresh_views()
     table = experiment.path / "results.txt"
     key = experiment.results_key()
     if stamped(experiment.path) != key:
