@@ -18,7 +18,7 @@ from paraling.arrays import Array
 from paraling.report.bootstrap import Bootstrap
 from paraling.report.detection import placements
 from paraling.report.estimate import COEFFICIENT, PERCENT, Estimate
-from paraling.report.jackknife import Jackknife, ranks
+from paraling.report.jackknife import Jackknife
 from paraling.report.markup import Table
 from paraling.report.metric import Uar
 
@@ -185,7 +185,7 @@ class Numeric:
         labels, errors = rng.normal(size=self.speakers)[speakers], self.error * noise()
         values, ill = labels + errors, speakers % 2 == 0
         jackknife, r = Jackknife(speakers, COEFFICIENT), 1 / np.hypot(1, self.error)
-        by_rank = jackknife.correlation(ranks(labels), ranks(values))
+        by_rank = jackknife.rank_correlation(labels, values)
         rival = np.abs(self.error * noise())
         return {
             "MAE": covers(jackknife.mean(np.abs(errors)), self.error * np.sqrt(2 / np.pi)),

@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from paraling.targets import Classes, Number
 
 from paraling.corpus.records import SPLITS, Corpus, Utterance
 from paraling.io.audio import Source
 from paraling.report import notes
 from paraling.report.findings import Findings
 from paraling.report.outcome import Outcome, System
+from paraling.targets import Classes, Number
 
 ROOT = Path(__file__).parents[2]
 SKILLS = {"baseline_svm": 1.0, "strong": 2.5, "guess": 0.0}

@@ -6,7 +6,7 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from paraling import operating
-from paraling.report import class_plots, predictions
+from paraling.report import analysis, class_plots
 from paraling.report.findings import score
 from report.outcomes import changed, make_outcome, rows_of, said, with_scores
 
@@ -67,7 +67,7 @@ def test_an_operating_point_keeps_its_promise_on_new_clips(aim, positive):
 def test_predictions_follow_a_threshold_that_never_saw_their_labels():
     outcome = replace(make_outcome(speakers=300, folds=True), sensitivity=0.95, positive="cold")
     results = score(outcome)
-    clips = rows_of(dict(predictions.tables(results))["baseline_svm/test/clips.tsv"])
+    clips = rows_of(dict(analysis.tables(results))["baseline_svm/test/clips.tsv"])
     sensitivity = np.mean([c["decision"] == "cold" for c in clips if c["truth"] == "cold"])
     assert sensitivity == pytest.approx(0.95, abs=0.02)
     found = results.detection.figures["clip"]["baseline_svm"]["sensitivity"]

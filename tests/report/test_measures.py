@@ -53,4 +53,4 @@ def test_measures_that_follow_a_number():
     seen = [u for u in outcome.corpus.utterances if u.split != "test"]
     values = [outcome.measures["jitter_percent"][u.id] for u in seen]
     rho = stats.spearmanr(values, [float(u.label) for u in seen]).statistic
-    assert Findings(outcome).measures.effects[0].size.value == pytest.approx(rho)
+    assert Findings(outcome).measures.effects[0][1].size.value == pytest.approx(rho)

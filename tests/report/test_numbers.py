@@ -66,6 +66,18 @@ def test_the_jackknife_agrees_with_the_t_test():
     assert gain.p == pytest.approx(peer.pvalue)
 
 
+def test_spearmans_interval_agrees_with_ranking_again_without_each_speaker():
+    rng = np.random.default_rng(0)
+    grades = rng.integers(5, size=400)
+    values, speakers = grades + rng.normal(0, 0.5, 400), np.arange(400) // 2
+    found = Jackknife(speakers, COEFFICIENT).rank_correlation(grades, values)
+    left_out = [
+        stats.spearmanr(grades[speakers != k], values[speakers != k])[0] for k in range(200)
+    ]
+    margin = stats.t.ppf(0.975, 199) * np.sqrt(199 * np.var(np.arctanh(left_out)))
+    assert np.arctanh(found.high) - np.arctanh(found.value) == pytest.approx(margin, rel=0.03)
+
+
 def test_a_constant_prediction_has_no_correlation_and_narrow_intervals_are_flagged():
     outcome = with_scores(make_numbers(folds=True), lambda u: [50.1, 45.0, 55.0])
     row = rows_of(tables.results_tsv(Findings(outcome)))[1]

@@ -7,13 +7,13 @@ import arff
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
-from paraling.targets import Classes
 from sklearn.metrics import balanced_accuracy_score
 
 from paraling.io.files import write_text
-from paraling.report import markup, methods, predictions, tables
+from paraling.report import analysis, markup, methods, predictions, tables
 from paraling.report.findings import Findings, score
 from paraling.report.publish import publish
+from paraling.targets import Classes
 from report.outcomes import changed, make_outcome, read_tsv, rows_of, said, without_test_labels
 
 AWKWARD = (
@@ -297,7 +297,7 @@ def test_speakers_are_decided_among_any_number_of_classes():
         lambda u: {"label": "abc"[int(u.speaker[-2:]) // 12], "columns": {"truth": u.speaker}},
     )
     findings = Findings(outcome)
-    files = dict(predictions.tables(findings.results))
+    files = dict(analysis.tables(findings.results))
     clips, speakers = (rows_of(files[f"guess/test/{name}.tsv"]) for name in ("clips", "speakers"))
     assert " ".join(clips[0]) == "file speaker truth decision a b c fold truth_"
     assert (len(clips), len(speakers)) == (288, 36)
@@ -310,6 +310,16 @@ def test_speakers_are_decided_among_any_number_of_classes():
     uar = balanced_accuracy_score(*([s[key] for s in speakers] for key in ("truth", "decision")))
     found = rows_of(tables.results_tsv(findings))[-1]["speaker_uar"]
     assert float(found) == pytest.approx(100 * uar, abs=0.01)
+
+
+def test_a_spreadsheet_runs_nothing_in_the_tables_for_analysis():
+    outcome = changed(
+        make_outcome(("+ve", "-ve")), lambda u: {"columns": {"=note": "=1+1", "db": "-3"}}
+    )
+    for _, text in analysis.tables(score(outcome)):
+        row = rows_of(text)[0]
+        assert (row["'=note"], row["db"]) == ("'=1+1", "-3")
+        assert row["truth"] in row.keys() & {"'+ve", "'-ve"}
 
 
 def test_plots_that_say_nothing_are_dropped():

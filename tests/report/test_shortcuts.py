@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-from paraling.targets import Classes
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
@@ -12,6 +11,7 @@ from paraling.corpus.records import Corpus, Utterance
 from paraling.io.audio import Source
 from paraling.report.findings import Findings
 from paraling.report.outcome import Outcome
+from paraling.targets import Classes
 from report.outcomes import changed, make_outcome, read_tsv, said, with_scores, without_test_labels
 
 

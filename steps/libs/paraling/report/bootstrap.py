@@ -22,8 +22,9 @@ from paraling.splits import encode
 DRAWS = 4000
 MOST_GROUPS = 500
 """More speakers than this are dealt into as many groups, which are just as independent."""
-WIDEST = 2 / 3
-"""An interval that spans more of its scale than this is vague."""
+FEWEST_IN_CLASS = 5
+WIDEST, WIDEST_OF_FEW = 0.9, 2 / 3
+"""An interval is vague past this share of its scale: the second, if a class has fewer speakers."""
 
 
 class Bootstrap:
@@ -47,6 +48,7 @@ class Bootstrap:
         counts = self._totals(np.ones(len(labels)))
         self._clips = counts.sum(axis=0)
         in_class = np.count_nonzero(counts, axis=0)
+        self._widest = WIDEST if in_class.min() >= FEWEST_IN_CLASS else WIDEST_OF_FEW
         equal = np.full(len(in_class), 1 / len(in_class))
         self._mix = equal if weights is None else np.bincount(labels, weights)
 
@@ -71,7 +73,7 @@ class Bootstrap:
     def mean(self, hits: Array) -> Estimate:
         """The UAR, given whether each clip was classed rightly."""
         value, draws = self._draw(hits, self._burst * self._prior)
-        return _proportion(value, draws)
+        return self._proportion(value, draws)
 
     def draws(self, hits: Array) -> Array:
         """The draws behind ``mean``, for figures that combine several."""
@@ -86,7 +88,7 @@ class Bootstrap:
         beyond = np.count_nonzero(draws * np.sign(value) <= 0)
         low, high = interval(value, draws)
         p = min(1.0, 2 * (beyond + 1) / (DRAWS + 1))
-        return Difference(value, low, high, vague=high - low > 2 * WIDEST, p=p)
+        return Difference(value, low, high, vague=high - low > 2 * self._widest, p=p)
 
     def auc(self, placements: Array) -> Estimate:
         """The AUC, given the share of the other class that each clip is rightly ordered against.
@@ -94,7 +96,11 @@ class Bootstrap:
         Either class's mean placement is the AUC, and to first order their errors add (DeLong).
         """
         value, draws = self._draw(2 * placements - placements.mean(), self._burst * self._prior)
-        return _proportion(value, draws)
+        return self._proportion(value, draws)
+
+    def _proportion(self, value: float, draws: Array) -> Estimate:
+        low, high = interval(value, draws)
+        return Estimate(value, low, high, vague=high - low > self._widest)
 
     def _totals(self, values: Array) -> Array:
         return np.bincount(self._cells, values, np.prod(self._shape)).reshape(self._shape)
@@ -136,8 +142,3 @@ def interval(value: float, draws: Array) -> tuple[float, float]:
     tail = DRAWS // 40
     low, high = np.partition(draws, (tail, -1 - tail))[[tail, -1 - tail]]
     return min(float(low), value), max(float(high), value)
-
-
-def _proportion(value: float, draws: Array) -> Estimate:
-    low, high = interval(value, draws)
-    return Estimate(value, low, high, vague=high - low > WIDEST)

@@ -11,12 +11,12 @@ from paraling.corpus.records import Utterance
 from paraling.errors import UserError
 from paraling.report import class_plots, predictions
 from paraling.report.detection import Detection
-from paraling.report.estimate import PERCENT, Difference, Estimate
-from paraling.report.jackknife import Jackknife
+from paraling.report.estimate import COEFFICIENT, PERCENT, Estimate
+from paraling.report.jackknife import FEWEST_SPEAKERS, Jackknife
 from paraling.report.markup import Table, listed
 from paraling.report.metric import Uar
 from paraling.report.outcome import System
-from paraling.report.results import Mistake, Results, Section
+from paraling.report.results import Effect, Mistake, Results, Section
 from paraling.report.sample import Sample, Scored, first_rows
 from paraling.splits import encode
 
@@ -68,8 +68,8 @@ class ClassResults(Results):
         thresholds = self.thresholds[system][[self.fold_of[id] for id in ids]]
         return operating.decide(outputs, self.positive, thresholds)
 
-    def decision_columns(self, decisions: Array) -> dict[str, list[str]]:
-        return {"label": np.array(self.classes, dtype=object)[decisions].tolist()}
+    def decision_column(self, heading: str, decisions: Array) -> dict[str, list[str]]:
+        return {heading: np.array(self.classes, dtype=object)[decisions].tolist()}
 
     def speaker_cells(self, clips: Sequence[Utterance]) -> Array:
         """A speaker with several classes gets a decision for each."""
@@ -111,17 +111,20 @@ class ClassResults(Results):
         best = scores > scores.max(axis=1, keepdims=True) - 1e-9
         return best[np.arange(len(truth)), truth] / best.sum(axis=1)
 
-    def effects(
-        self, values: Array, labels: Array, jackknife: Jackknife
-    ) -> Iterator[tuple[dict[str, float], str, Difference]]:
+    def effects(self, values: Array, sample: Sample) -> Iterator[Effect]:
+        jackknife = Jackknife(sample.groups, COEFFICIENT)
         for label in [self.positive] if len(self.classes) == 2 else range(len(self.classes)):
-            members = labels == label
-            if members.any() and not members.all():
+            members = sample.labels == label
+            if all(
+                len(np.unique(sample.groups[side])) >= FEWEST_SPEAKERS
+                for side in (members, ~members)
+            ):
                 medians = {
                     "median": float(np.median(values[members])),
                     "median_of_others": float(np.median(values[~members])),
                 }
-                yield medians, self.classes[label], jackknife.effect_size(values, members)
+                size = jackknife.effect_size(values, members)
+                yield Effect(len(sample), self.classes[label], medians, size)
 
     def sections(self) -> Iterator[Section]:
         yield self._classes_section()

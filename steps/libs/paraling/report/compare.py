@@ -9,9 +9,8 @@ import numpy as np
 from paraling.arrays import Array
 from paraling.errors import UserError, nearest
 from paraling.io import yamlfile
-from paraling.report import notes
 from paraling.report.decisions import Decisions, Split
-from paraling.report.markup import STAR, Notes, Table, paired_cells
+from paraling.report.markup import BY_CLIP, STAR, SYNTHETIC, Notes, Table, paired_cells
 from paraling.report.metric import METRICS, Metric, Resampling
 
 Marks = dict[str, Array]
@@ -153,7 +152,7 @@ def _notes(
     (first_name, first), *others = records.items()
     common = len(labels)
     if any(record.synthetic for record in records.values()):
-        yield notes.SYNTHETIC
+        yield SYNTHETIC
     for name, record in others:
         if record.corpus != first.corpus:
             yield f"{name} and {first_name} ran on DIFFERENT CORPORA, which may explain a gain."
@@ -169,9 +168,9 @@ def _notes(
         yield "Test labels are hidden, so this is dev, which flatters systems tuned on it."
     unit = "speakers" if any(record.speakers_known for record in records.values()) else "clips"
     if unit == "clips":
-        yield notes.BY_CLIP
+        yield BY_CLIP
     if metric.too_few(labels, speakers):
-        yield notes.too_few(split, unit, metric)
+        yield metric.too_few_note(split, unit)
     if others:
         yield f"Gains are over {first_name}. Tests do not allow for chance in training."
     yield f"{metric.units} Brackets hold 95% intervals."

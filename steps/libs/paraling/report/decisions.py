@@ -4,11 +4,13 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from paraling.errors import UserError
 from paraling.io.files import digest
-from paraling.report.results import Results
+
+if TYPE_CHECKING:  # Comparing experiments need not wait for scikit-learn and matplotlib.
+    from paraling.report.results import Results
 
 FILE = "decisions.json"
 
@@ -44,7 +46,7 @@ class Decisions:
     splits: dict[str, Split]
 
     @classmethod
-    def of(cls, results: Results) -> Self:
+    def of(cls, results: "Results") -> Self:
         outcome, corpus = results.outcome, results.outcome.corpus
         audio = {u.id: u.digest for u in corpus.utterances}
         parts = [[sorted(audio[id] for id in ids) for ids in p] for p in outcome.partitions]
@@ -79,7 +81,7 @@ class Decisions:
         return json.dumps(self, default=vars, separators=(",", ":"))
 
 
-def _split(results: Results, split: str) -> Split:
+def _split(results: "Results", split: str) -> Split:
     sample = results.scored[results.top][split].sample
     # The same audio may stand twice in a split.
     seen: Counter[str] = Counter()

@@ -9,6 +9,7 @@ from paraling.arrays import Array
 from paraling.report import class_plots
 from paraling.report.bootstrap import WIDEST, Bootstrap, interval
 from paraling.report.estimate import Estimate, with_ends
+from paraling.report.jackknife import sum_below
 from paraling.report.markup import Table, tsv
 from paraling.report.results import Results, Section
 from paraling.report.sample import Sample, Scored
@@ -132,11 +133,9 @@ def placements(targets: Array, scores: Array) -> Array:
 
     Their mean is the AUC, but its interval needs them one by one.
     """
-    _, rank = np.unique(scores, return_inverse=True)
-    of_targets, of_others = (np.bincount(rank, kept) / kept.sum() for kept in (targets, ~targets))
-    others_below = of_others.cumsum() - of_others / 2
-    targets_above = 1 - of_targets.cumsum() + of_targets / 2
-    return np.where(targets, others_below[rank], targets_above[rank])
+    others_below = sum_below(scores, ~targets / np.sum(~targets))
+    targets_above = sum_below(-scores, targets / np.sum(targets))
+    return np.where(targets, others_below, targets_above)
 
 
 def _predictive_value(recall: Array, other_recall: Array, prior: float) -> Estimate:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.io.cells import inert
 from paraling.report.columns import Column
 from paraling.report.estimate import Estimate, with_ends
 from paraling.report.markup import Table, tsv
@@ -30,8 +31,12 @@ class Group:
     scores: dict[str, Estimate]
     parts: dict[str, "Group"]
 
+    def shows(self, system: str) -> bool:
+        """Whether the system's figure rests on enough speakers for the page."""
+        return self.sample.speaker_count >= FEWEST_SHOWN and not self.scores[system].vague
+
     def text(self, system: str) -> str:
-        return str(self.scores[system]) if self.sample.speaker_count >= FEWEST_SHOWN else "–"
+        return str(self.scores[system]) if self.shows(system) else "–"
 
 
 class Groups:
@@ -68,7 +73,8 @@ class Groups:
             f"{results.top} within each level of the corpus's other columns. In the row "
             f"{BALANCED}, clips are weighted to give {results.balanced_across} the same mix of "
             "levels, so the column no longer helps: that is what remains without it. "
-            f"Figures that rest on fewer than {FEWEST_SHOWN} {results.unit} are left out."
+            f"Figures that rest on fewer than {FEWEST_SHOWN} {results.unit}, or whose intervals "
+            "say nothing, are left out."
         )
         tables = [self._level_table(column) for column in self.by_column]
         if len(results.final) > 1:
@@ -88,7 +94,7 @@ class Groups:
             for level, group in groups.items():
                 members = [group, *map(group.parts.get, parts)]
                 yield [
-                    *(system, column, level, len(group.sample)),
+                    *(system, inert(column), inert(level), len(group.sample)),
                     group.sample.speaker_count if results.has_speakers else "",
                     *(cell for m in members for cell in (m.scores[system] if m else ABSENT).cells),
                     *(results.split, int(results.outcome.corpus.synthetic)),

@@ -51,9 +51,22 @@ class Jackknife:
 
     def correlation(self, x: Array, y: Array) -> Difference:
         """Pearson's r, which is NaN where either is constant."""
-        _, product, x_variance, y_variance = self._moments(x - x[0], y - y[0])
+        return self._coefficient(self._pearson(x, y))
+
+    def rank_correlation(self, x: Array, y: Array) -> Difference:
+        """Spearman's ρ, which is Pearson's r of the ranks.
+
+        Leaving out a speaker also moves the others' ranks, which is allowed for to first order.
+        """
+        x_ranks, y_ranks = (sum_below(v, np.full(len(v), 1 / len(v))) for v in (x, y))
+        replicates = self._pearson(x_ranks, y_ranks)
         with np.errstate(all="ignore"):
-            return self._coefficient(product / np.sqrt(x_variance * y_variance))
+            a, b = ((ranks - ranks.mean()) / ranks.std() for ranks in (x_ranks, y_ranks))
+            # A clip raises the ranks above its own, and these are the slopes of r in each rank.
+            pull = sum_below(-x, (b - replicates[0] * a) / x_ranks.std())
+            pull += sum_below(-y, (a - replicates[0] * b) / y_ranks.std())
+            shifts = self._means(pull / len(x))
+            return self._coefficient(replicates + shifts - shifts[0])
 
     def concordance(self, x: Array, y: Array) -> Difference:
         """Lin's concordance correlation coefficient."""
@@ -79,6 +92,11 @@ class Jackknife:
         """The difference of the means, the covariance and the two variances, as in ``_means``."""
         mx, my, mxy, mxx, myy = map(self._means, (x, y, x * y, x * x, y * y))
         return mx - my, mxy - mx * my, mxx - mx**2, myy - my**2
+
+    def _pearson(self, x: Array, y: Array) -> Array:
+        _, product, x_variance, y_variance = self._moments(x - x[0], y - y[0])
+        with np.errstate(all="ignore"):
+            return product / np.sqrt(x_variance * y_variance)
 
     def _error(self, replicates: Array) -> float:
         """The standard error."""
@@ -113,7 +131,8 @@ class Jackknife:
         return 1.0 if np.isnan(t) else float(2 * special.stdtr(self._freedom, -t))
 
 
-def ranks(values: Array) -> Array:
-    """Ranks from 1, with ties sharing their mean. Pearson's r of ranks is Spearman's."""
-    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - (counts - 1) / 2)[place]
+def sum_below(values: Array, amounts: Array) -> Array:
+    """For each clip, the sum of the amounts of those with lower values. Ties count half."""
+    place = np.unique(values, return_inverse=True)[1]
+    totals = np.bincount(place, amounts)
+    return (totals.cumsum() - totals / 2)[place]

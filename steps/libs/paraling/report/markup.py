@@ -3,13 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from paraling.report.bootstrap import holm
 from paraling.report.estimate import Difference
 
+SYNTHETIC = "The corpus is SYNTHETIC. These figures say nothing about real recordings."
+BY_CLIP = (
+    "The corpus names no speakers, so intervals and tests resample clips and may be too narrow."
+)
 STAR = (
     "* marks a p-value that stays under 0.05 after Holm's correction for the tests in its column."
 )
@@ -110,6 +114,29 @@ def tsv(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue()
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some columns of a TSV file, as text. Quoting is slow, so many files can share a block."""
+
+    header: Sequence[str]
+    lines: Sequence[str]
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Sequence[str]], guard: Callable[[str], str] = str) -> Self:
+        """Each distinct cell is passed through ``guard`` and quoted once."""
+        distinct = {cell for column in columns.values() for cell in column}
+        quoted = {cell: cell and tsv([[guard(cell)]]).removesuffix("\n") for cell in distinct}
+        cells = (map(quoted.__getitem__, column) for column in columns.values())
+        return cls(list(columns), list(map("\t".join, zip(*cells, strict=True))))
+
+
+def side_by_side(blocks: Sequence[Block], header: Sequence[str] = ()) -> str:
+    """The TSV file of the blocks, under their own headings unless others are given."""
+    head = tsv([header or [name for block in blocks for name in block.header]])
+    rows = zip(*(block.lines for block in blocks if block.header), strict=True)
+    return head + "".join(["\t".join(row) + "\n" for row in rows])
 
 
 def one_line(text: str) -> str:

@@ -1,65 +1,40 @@
 """Which named voice measures differ between the classes, or follow the number."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from paraling.report.estimate import COEFFICIENT, Difference, with_ends
-from paraling.report.jackknife import FEWEST_SPEAKERS, Jackknife
+from paraling.report.estimate import with_ends
+from paraling.report.jackknife import FEWEST_SPEAKERS
 from paraling.report.markup import STAR, Table, paired_cells, tsv
-from paraling.report.results import Results, Section
-
-
-@dataclass(frozen=True)
-class Effect:
-    """How one measure goes with the labels, on the ``clips`` where it could be measured.
-
-    Attributes:
-        label: The class that is set against the others. Empty for a number.
-        typical: Medians in the measure's own units, by their column in measures.tsv.
-    """
-
-    measure: str
-    clips: int
-    label: str
-    typical: dict[str, float]
-    size: Difference
+from paraling.report.results import Effect, Results, Section
 
 
 class Measures:
-    """The effects on train and dev, largest first."""
+    """The effects on train and dev, each with its measure's name, the largest first."""
 
     def __init__(self, results: Results) -> None:
         self._results = results
         seen = {id for train, dev, _ in results.outcome.partitions for id in (*train, *dev)}
-        sample, effects = results.sample_of(seen), []
+        sample = results.sample_of(seen)
+        self.effects: list[tuple[str, Effect]] = []
         for name, by_id in results.outcome.measures.items():
             values = np.array([by_id.get(id, np.nan) for id in sample.ids], dtype=float)
-            known = np.isfinite(values)
-            groups = sample.groups[known]
-            if len(np.unique(groups)) < FEWEST_SPEAKERS:
-                continue
-            found = results.effects(
-                values[known], sample.labels[known], Jackknife(groups, COEFFICIENT)
-            )
-            effects += [
-                Effect(name, len(groups), label, typical, size)
-                for typical, label, size in found
-                if np.isfinite(size.value)
-            ]
-        self.effects = sorted(effects, key=lambda effect: -abs(effect.size.value))
+            rows = np.flatnonzero(np.isfinite(values))
+            if len(np.unique(sample.groups[rows])) >= FEWEST_SPEAKERS:
+                found = results.effects(values[rows], sample.part(rows))
+                self.effects += [
+                    (name, effect) for effect in found if np.isfinite(effect.size.value)
+                ]
+        self.effects.sort(key=lambda named: -abs(named[1].size.value))
 
     def section(self) -> Section:
         """Each measure once: for many classes, with the class that stands out most."""
-        results, first = self._results, self.effects[0]
-        tests = paired_cells(dict(enumerate(effect.size for effect in self.effects)))
+        results, first = self._results, self.effects[0][1]
+        tests = paired_cells(dict(enumerate(effect.size for _, effect in self.effects)))
         rows: dict[str, list[str]] = {}
-        for effect, test in zip(self.effects, tests.values(), strict=True):
+        for (name, effect), test in zip(self.effects, tests.values(), strict=True):
             typical = [f"{value:z.4g}".replace("-", "−") for value in effect.typical.values()]
             label = [effect.label] * bool(effect.label)
-            rows.setdefault(
-                effect.measure, [effect.measure, str(effect.clips), *label, *typical, *test]
-            )
+            rows.setdefault(name, [name, str(effect.clips), *label, *typical, *test])
         header = ["Measure", "Clips", *["Class"] * bool(first.label)]
         header += [name.replace("_", " ").capitalize() for name in first.typical]
         clips = "train and dev"
@@ -79,13 +54,13 @@ class Measures:
         return Section("measures", "Voice measures", about, [table])
 
     def tsv(self) -> str:
-        header = ["measure", "class", "n", *self.effects[0].typical, *with_ends("effect"), "p"]
+        header = ["measure", "class", "n", *self.effects[0][1].typical, *with_ends("effect"), "p"]
         synthetic = int(self._results.outcome.corpus.synthetic)
         rows = [
             [
-                *(e.measure, e.label, e.clips, *(f"{value:.6g}" for value in e.typical.values())),
+                *(name, e.label, e.clips, *(f"{value:.6g}" for value in e.typical.values())),
                 *(*e.size.cells, f"{e.size.p:.3g}", synthetic),
             ]
-            for e in self.effects
+            for name, e in self.effects
         ]
         return tsv([[*header, "synthetic"], *rows])

@@ -55,8 +55,9 @@ def _testing(results: Results) -> Iterator[str]:
         train, dev, _ = outcome.partitions[0]
         ending = f"{scored} for testing" if results.split == "test" else "a hidden test set"
         yield (
-            f"The corpus {results.corpus_name} gave {size(train)} for training, {size(dev)} for "
-            f"development (dev), and {ending}. No test label was used in training or tuning."
+            f"The corpus {results.corpus_name} was divided into {size(train)} for training, "
+            f"{size(dev)} for development (dev), and {ending}. "
+            "No test label was used in training or tuning."
         )
     if not results.has_speakers:
         yield "Speakers were not identified, so it is not known whether any gave several clips."

@@ -10,13 +10,12 @@ from typing import ClassVar, Protocol
 import numpy as np
 
 from paraling.arrays import Array
-from paraling.report.bootstrap import Bootstrap
+from paraling.report.bootstrap import FEWEST_IN_CLASS, Bootstrap
 from paraling.report.estimate import PERCENT, Difference, Estimate, Scale, scale_for
 from paraling.report.jackknife import Jackknife
 from paraling.splits import encode
 
 FEWEST_SPEAKERS = 10
-FEWEST_IN_CLASS = 5
 
 
 class Resampling(Protocol):
@@ -74,6 +73,13 @@ class Metric(ABC):
     @abstractmethod
     def too_few(self, labels: Array, speakers: Array) -> bool:
         """Whether the speakers fall short of ``needs``."""
+
+    def too_few_note(self, split: str, unit: str) -> str:
+        who = "speakers" if unit == "speakers" else "independent clips"
+        return (
+            f"The {split} split has too few {who} for its intervals and tests to be trusted: "
+            f"they need {self.needs}. Intervals too wide to say anything are left out."
+        )
 
     def balanced(
         self, labels: Array, levels: Array, speakers: Array, seed: int

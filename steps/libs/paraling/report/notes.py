@@ -3,16 +3,11 @@
 from collections.abc import Iterator
 
 from paraling.report.findings import Findings
-from paraling.report.groups import BALANCED, FEWEST_SHOWN
-from paraling.report.markup import listed
-from paraling.report.metric import Metric
+from paraling.report.groups import BALANCED
+from paraling.report.markup import BY_CLIP, SYNTHETIC, listed
 from paraling.report.results import Results
 from paraling.report.shortcuts import shortcut_name
 
-SYNTHETIC = "The corpus is SYNTHETIC. These figures say nothing about real recordings."
-BY_CLIP = (
-    "The corpus names no speakers, so intervals and tests resample clips and may be too narrow."
-)
 POOLED = (
     "--folds POOLED the corpus's own test split with the rest, so systems were trained on clips "
     "from it. These are not figures on that split: for those, run without --folds."
@@ -23,14 +18,6 @@ SPEAKER_NORM = (
 )
 FAR = 0.25
 """A balanced figure is far worse if it has lost this share of the advantage over chance."""
-
-
-def too_few(split: str, unit: str, metric: Metric) -> str:
-    who = "speakers" if unit == "speakers" else "independent clips"
-    return (
-        f"The {split} split has too few {who} for its intervals and tests to be trusted: "
-        f"they need {metric.needs}. Intervals too wide to say anything are left out."
-    )
 
 
 def headline(findings: Findings) -> str:
@@ -57,8 +44,7 @@ def confounds(findings: Findings) -> list[str]:
         # Weighting alone moves a small sample's figure, so a loss needs some further evidence.
         evident = findings.shortcuts.is_open(shortcut_name(column))
         evident |= score < balanced.low or score > balanced.high
-        enough = groups[BALANCED].sample.speaker_count >= FEWEST_SHOWN
-        if enough and evident and loss >= FAR * advantage > 0:
+        if groups[BALANCED].shows(results.top) and evident and loss >= FAR * advantage > 0:
             losses[column] = loss
     return sorted(losses, key=lambda column: -losses[column])
 
@@ -86,7 +72,7 @@ def warnings(findings: Findings) -> Iterator[str]:
     if results.sample.too_few:
         made = not (outcome.corpus.own_test or results.is_evaluation)
         advice = made and results.split == "test" and len(outcome.partitions) == 1
-        yield too_few(results.split, results.unit, results.metric) + (
+        yield results.metric.too_few_note(results.split, results.unit) + (
             f" With --folds all {results.unit} are tested." * advice
         )
 
@@ -131,8 +117,8 @@ def _confound_warnings(findings: Findings) -> Iterator[str]:
             f"{by_column[column][BALANCED].scores[results.top]}, where chance is {chance}."
         )
     for column, groups in by_column.items():
-        few = groups[BALANCED].sample.speaker_count < FEWEST_SHOWN
-        if few and findings.shortcuts.is_open(shortcut_name(column)):
+        gives_away = findings.shortcuts.is_open(shortcut_name(column))
+        if gives_away and not groups[BALANCED].shows(results.top):
             yield (
                 f"Confound: {column} cannot be balanced, since its levels and the labels overlap "
                 "too little. Unless it restates the label, a system may be detecting it instead."

@@ -5,7 +5,17 @@ from functools import partial
 from pathlib import Path
 
 from paraling.io.files import remove, write_text
-from paraling.report import FILES, decisions, figures, methods, notes, pages, predictions, tables
+from paraling.report import (
+    FILES,
+    analysis,
+    decisions,
+    figures,
+    methods,
+    notes,
+    pages,
+    predictions,
+    tables,
+)
 from paraling.report.findings import Findings
 from paraling.report.markup import STAR, Notes, Table, markdown, render
 from paraling.report.outcome import Outcome
@@ -79,6 +89,7 @@ def _files(
     latex = render([*_summary(findings, results.is_challenge), *details], "latex")
 
     yield from predictions.tables(results)
+    yield from analysis.tables(results)
     yield from results.files()
     yield decisions.FILE, decisions.Decisions.of(results).json()
     yield "RESULTS.md", f"{title}\n\n{render(_summary(findings, True), 'markdown')}\n"

@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 
 from paraling.arrays import Array
 from paraling.corpus.records import Utterance
-from paraling.report.estimate import Difference, Estimate
+from paraling.report.estimate import COEFFICIENT, Estimate
 from paraling.report.figures import COLOURS, DOTTED, panels, short
-from paraling.report.jackknife import Jackknife, ranks
+from paraling.report.jackknife import Jackknife
 from paraling.report.markup import Table
 from paraling.report.metric import Mae
-from paraling.report.results import Mistake, Results, Section
+from paraling.report.results import Effect, Mistake, Results, Section
 from paraling.report.sample import Sample, Scored, pool
 from paraling.splits import encode
 
@@ -41,7 +41,7 @@ class NumberResults(Results):
     def decide(self, system: str, split: str, ids: Sequence[str], outputs: Array) -> Array:
         return outputs[:, 0].astype(float)
 
-    def decision_columns(self, decisions: Array) -> dict[str, list[str]]:
+    def decision_column(self, heading: str, decisions: Array) -> dict[str, list[str]]:
         return {}
 
     def speaker_cells(self, clips: Sequence[Utterance]) -> Array:
@@ -60,7 +60,7 @@ class NumberResults(Results):
         coefficients = {
             "ccc": jackknife.concordance(sample.labels, values),
             "pearson": jackknife.correlation(sample.labels, values),
-            "spearman": jackknife.correlation(ranks(sample.labels), ranks(values)),
+            "spearman": jackknife.rank_correlation(sample.labels, values),
         }
         covered = (scored.outputs[:, 1] <= sample.labels) & (sample.labels <= scored.outputs[:, 2])
         return {
@@ -101,11 +101,9 @@ class NumberResults(Results):
         """The median residual is added, as MAE rewards, so a constant column scores chance."""
         return np.abs(scores[:, 0] + np.median(labels - fitted[:, 0]) - truth)
 
-    def effects(
-        self, values: Array, labels: Array, jackknife: Jackknife
-    ) -> Iterator[tuple[dict[str, float], str, Difference]]:
-        typical = {"median": float(np.median(values))}
-        yield typical, "", jackknife.correlation(ranks(values), ranks(labels))
+    def effects(self, values: Array, sample: Sample) -> Iterator[Effect]:
+        size = Jackknife(sample.groups, COEFFICIENT).rank_correlation(values, sample.labels)
+        yield Effect(len(sample), "", {"median": float(np.median(values))}, size)
 
     def sections(self) -> Iterator[Section]:
         rows = [[name, *map(str, self.figures(s).values())] for name, s in self.final.items()]

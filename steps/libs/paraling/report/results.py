@@ -13,7 +13,6 @@ from sklearn.model_selection import GroupKFold
 from paraling.arrays import Array
 from paraling.corpus.records import Utterance
 from paraling.report.estimate import Difference, Estimate
-from paraling.report.jackknife import Jackknife
 from paraling.report.markup import Table
 from paraling.report.metric import Metric
 from paraling.report.outcome import Outcome, Scores
@@ -43,6 +42,21 @@ class Mistake:
     label: tuple[str, str]
     decision: tuple[str, str]
     more: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """How one voice measure goes with the labels, on the ``clips`` where it could be measured.
+
+    Attributes:
+        label: The class that is set against the others. Empty for a number.
+        typical: Medians in the measure's own units, by their column in measures.tsv.
+    """
+
+    clips: int
+    label: str
+    typical: dict[str, float]
+    size: Difference
 
 
 class Results(ABC):
@@ -100,8 +114,8 @@ class Results(ABC):
         """The class number or the value for each row of a system's outputs."""
 
     @abstractmethod
-    def decision_columns(self, decisions: Array) -> dict[str, list[str]]:
-        """What a file of predictions holds before the outputs themselves."""
+    def decision_column(self, heading: str, decisions: Array) -> dict[str, list[str]]:
+        """The column that names each decision in a file, unless the outputs already do."""
 
     @abstractmethod
     def speaker_cells(self, clips: Sequence[Utterance]) -> Array:
@@ -146,10 +160,8 @@ class Results(ABC):
         """
 
     @abstractmethod
-    def effects(
-        self, values: Array, labels: Array, jackknife: Jackknife
-    ) -> Iterator[tuple[dict[str, float], str, Difference]]:
-        """How a measure goes with the labels: typical values, the class if any, and the size."""
+    def effects(self, values: Array, sample: Sample) -> Iterator[Effect]:
+        """How a voice measure, with these values on the sample's clips, goes with the labels."""
 
     @abstractmethod
     def sections(self) -> Iterator[Section]:

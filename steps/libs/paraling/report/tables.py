@@ -16,7 +16,7 @@ def systems(results: Results, with_papers: bool) -> Table:
         row = {"System": system.name + " †" * system.tuned_on_dev}
         if results.crossfit:
             row["Rank"] = str(results.ranks[system.name])
-            row["Cross-fitted"] = metric.scale.text(results.crossfit[system.name])
+            row[f"Cross-fitted {metric.name}"] = metric.scale.text(results.crossfit[system.name])
         for split in (split for split in ("dev", "test") if split in scored):
             score = scored[split].score
             second, text = results.second_figure(scored[split])
