@@ -24,6 +24,7 @@ from paraling.errors import UserError
 from paraling.io import statefile, yamlfile
 from paraling.limits import Limits
 from paraling.nodes import kinds
+from paraling.targets import Target
 
 VERSION = 2
 MANIFEST = "model.yaml"
@@ -74,12 +75,12 @@ class Training:
 def write(
     folder: Path,
     system: str,
-    target: Any,
+    target: Target,
     nodes: Mapping[str, Mapping[str, Any]],
     states: Mapping[str, Path | State],
     outside: Mapping[str, str],
     synthetic: bool,
-    training: Training | None = None,
+    training: Training,
     operating: tuple[str, float] | None = None,
 ) -> None:
     """Make a model folder.
@@ -91,13 +92,6 @@ def write(
         synthetic: Whether it learnt from the demo corpus.
         operating: The positive class, and the posterior from which it is the decision.
     """
-    for name, state in states.items():
-        folder.mkdir(parents=True, exist_ok=True)
-        _save(state, folder / f"{name}.npz")
-    if training is None:
-        old = {"format": 1, "system": system, "classes": list(target), "synthetic": synthetic}
-        yamlfile.write(folder / MANIFEST, old | {"nodes": dict(nodes), "outside": dict(outside)})
-        return
     measured, sketches = np.hsplit(training.profiles, [len(Traits._fields)])
     clips = [Traits(*row) for row in measured.tolist()]
     manifest = Manifest.model_validate(
@@ -117,6 +111,8 @@ def write(
     yamlfile.write(folder / MANIFEST, manifest.model_dump(mode="json"))
     known = {"sketches": sketches.astype(np.int8), "version": np.array(copies.VERSION)}
     statefile.write(folder / SKETCHES, known)
+    for name, state in states.items():
+        _save(state, folder / f"{name}.npz")
 
 
 def read_manifest(folder: Path) -> Manifest:
