@@ -30,6 +30,16 @@ def test_figures_agree_with_scikit_learn():
     assert all(figure.low < figure.value < figure.high for figure in found.values())
 
 
+@pytest.mark.parametrize(
+    ("rare", "common", "positive"), [("C", "NC", "C"), ("Negative", "positive", "positive")]
+)
+def test_the_positive_class_is_the_rarer_unless_it_is_called_negative(rare, common, positive):
+    outcome = changed(
+        make_outcome((common, rare)), lambda u: {"label": rare if u.id[-1] < "3" else common}
+    )
+    assert f"sensitivity to '{positive}'" in said(outcome)
+
+
 def test_speakers_are_scored_by_their_mean_posterior():
     results = score(make_outcome())
     scored, pooled = results.final["guess"], {}

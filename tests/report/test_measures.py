@@ -45,7 +45,7 @@ def test_many_classes_under_folds():
     section = Findings(outcome).measures.section()
     assert [row[0] for row in section.tables[0].rows] == ["jitter_percent", "noise_db"]
     assert section.tables[0].rows[0][1:3] == ["288", "b"]
-    assert "so all are used" in section.about
+    assert "so none is set aside" in section.about
 
 
 def test_measures_that_follow_a_number():

@@ -8,11 +8,16 @@ import numpy as np
 
 from paraling.arrays import Array
 
+NEGATIVES = ("negative", "neg", "no", "false", "healthy", "control", "normal")
 
-def rarer_class(classes: Sequence[str], labels: Iterable[str | None]) -> str:
-    """The class that counts as positive where the user names none. A tie goes to the first."""
+
+def positive_class(classes: Sequence[str], labels: Iterable[str | None]) -> str:
+    """Where the user names none: the rarer, unless it is called 'healthy' or the like."""
     counts = Counter(labels)
-    return min(classes, key=lambda name: counts[name])
+    return min(classes, key=lambda name: (name.lower() in NEGATIVES, counts[name]))
+
+
+rarer_class = positive_class
 
 
 def operating_point(

@@ -49,7 +49,7 @@ class ClassResults(Results):
         """Of two classes, the one whose recall is the sensitivity."""
         clips = self.corpus.utterances
         labels = [u.label for u in clips if u.split != "test"] or [u.label for u in clips]
-        name = self.outcome.positive or operating.rarer_class(self.classes, labels)
+        name = self.outcome.positive or operating.positive_class(self.classes, labels)
         return self.classes.index(name)
 
     @cached_property
@@ -173,6 +173,8 @@ class ClassResults(Results):
 
     def remarks(self) -> Iterator[str]:
         outcome = self.outcome
+        if self.detection or self.thresholds:
+            yield f"Sensitivity is the recall of '{self.classes[self.positive]}'."
         if outcome.threshold is not None:
             yield "Decisions follow the operating point that is saved in the model."
         elif self.thresholds:
@@ -184,8 +186,13 @@ class ClassResults(Results):
             )
 
     def headline_figures(self) -> dict[str, Estimate]:
-        found = self.detection.figures["clip"][self.top] if self.detection else {}
-        return {name: found[name] for name in ("sensitivity", "specificity") if name in found}
+        if not self.detection:
+            return {}
+        found, positive = self.detection.figures["clip"][self.top], self.classes[self.positive]
+        return {
+            f"sensitivity to '{positive}'": found["sensitivity"],
+            "specificity": found["specificity"],
+        }
 
     def breakdown(self, system: str) -> Table | None:
         if len(self.classes) > MOST_CLASSES:

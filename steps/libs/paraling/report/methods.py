@@ -25,6 +25,8 @@ def _system(system: System) -> Iterator[str]:
     if by_kind:
         parts = (f"{listed(names)} ({_summary(kind)})" for kind, names in by_kind.items())
         yield f"From audio to decision, {system.name} has these parts: {'; '.join(parts)}."
+    if copies := [name for node in system.nodes.values() for name in node.get("augment", ())]:
+        yield f"Training also used altered copies of its clips: {listed(sorted(set(copies)))}."
 
 
 def _summary(kind: str) -> str:
@@ -81,4 +83,4 @@ def _statistics(findings: Findings) -> Iterator[str]:
     )
     if findings.shortcuts.scores:
         cues = listed(["clip length", "level", "sample rate", *findings.groups.by_column])
-        yield f"To check for confounds, ridge regressions were fitted on {cues}, without the audio."
+        yield f"To check for confounds, ridge regressions were fitted on {cues} alone."

@@ -16,8 +16,8 @@ SPEAKER_NORM = (
     "Features are normalised over all of each speaker's clips, in test too. These figures hold "
     "only where a speaker gives as many clips, with a like mix of labels."
 )
-FAR = 0.25
-"""A balanced figure is far worse if it has lost this share of the advantage over chance."""
+FAR = 0.1
+"""A balanced figure joins the headline if it has lost this share of the advantage over chance."""
 
 
 def headline(findings: Findings) -> str:
@@ -134,6 +134,8 @@ def _shortcut_warning(findings: Findings) -> Iterator[str]:
     verdict = "A system may owe that much to it."
     if name == shortcuts.strongest and not gain.low > 0:
         verdict = f"{results.top} is not shown to do better: its gain is {gain}."
+    if others := [other for other in open_ if other != name]:
+        verdict += f" Also better than chance: {'; '.join(others)}."
     yield (
         f"Shortcut: {shortcuts.scores[name].text} {results.metric.name} can be had from {name} "
         f"alone, where chance is {results.metric.scale.text(results.chance)}. {verdict}"

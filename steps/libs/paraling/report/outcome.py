@@ -26,6 +26,7 @@ class System:
             point is chosen on them.
         exact_crossfit: False if some choice behind ``crossfit`` did see the scored speakers.
         nodes: The kind, inputs and settings of the system and of each of its ancestors, by name.
+            A classifier that was trained on altered copies too names them under 'augment'.
     """
 
     name: str
@@ -50,7 +51,8 @@ class Outcome:
             Where a saved model is evaluated, train and dev are empty.
         title: The user's own heading for the report.
         shortcuts: Columns of the corpus's table to check as shortcuts, even if they seem unsuited.
-        positive: For two classes, the one whose recall is the sensitivity. None means the rarer.
+        positive: For two classes, the one whose recall is the sensitivity. By default,
+            ``operating.positive_class`` picks it.
         sensitivity, specificity: The operating point that the user asked for, if any.
         threshold: The operating point of a saved model, on the posterior of ``positive``.
         prevalence: The share of ``positive`` among those on whom the system would be used.
