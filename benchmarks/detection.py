@@ -26,13 +26,13 @@ from typing import NamedTuple
 import numpy as np
 import soundfile
 
-import paraling
 from benchmarks.alterations import coloured
 from benchmarks.robustness import held_out
 from paraling import cli
 from paraling.arrays import Array
 from paraling.dsp.grid import RATE
 from paraling.model import DECLINED, Model
+from paraling.predict import open_model
 
 DETECT = Path(__file__).parents[1] / "steps/detect.py"
 
@@ -117,7 +117,7 @@ def main() -> None:
         detected(args.model, samples, round(args.hours * 3600 * RATE))
         return
     systems = {"detect.py": detected(args.model, samples, len(samples))}
-    model = paraling.load(args.model)
+    model = open_model(args.model)
     systems |= fixed_windows(model, samples, int(np.median([len(clip) for clip in clips])))
     answers = model.predict([(clip, RATE) for clip in clips], always_decide=True)
     wrong = sum(answer.label != label for answer, label in zip(answers, labels, strict=True))

@@ -12,13 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-import paraling
 from benchmarks.alterations import ALTERATIONS, NON_VOICE, non_voice
 from paraling import cli
 from paraling.arrays import Array
 from paraling.dsp import traits
 from paraling.io import audio
 from paraling.metrics import uar
+from paraling.predict import open_model
 
 
 def held_out(corpus: Path, split: str, most: int | None = None) -> tuple[list[Array], list[str]]:
@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("--clips", type=cli.at_least(1), help="use at most so many")
     parser.add_argument("--only", nargs="+", choices=ALTERATIONS, default=ALTERATIONS)
     args = parser.parse_args()
-    model = paraling.load(args.model)
+    model = open_model(args.model)
     clips, names = held_out(args.corpus, args.split, args.clips)
     labels = model.target.encode(names)
 

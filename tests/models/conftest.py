@@ -15,7 +15,7 @@ def pitch_model(tmp_path_factory):
 @pytest.fixture
 def command(capsys, caplog):
     """Runs a program's ``main`` in this process, and gives the rows that it prints."""
-    caplog.set_level(logging.WARNING, "paraling")  # It restores the level that programs set.
+    caplog.set_level(logging.INFO, "paraling.detect")
 
     def run(main, *words):
         main([str(word) for word in words], None)

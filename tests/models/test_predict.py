@@ -142,5 +142,7 @@ def test_a_model_that_normalises_by_speaker_needs_their_other_clips(command, row
     assert [answer.label == "?" for answer in answers] == [False, True, False] * 4
     own = [path for number, path in enumerate(paths) if number % 3 != 1]
     assert model.predict(own, speakers="a" * 8) == [a for a in answers if a.label != "?"]
-    printed = command(main, tmp_path, Path(paths[0]).with_name("labels.tsv"))
-    assert column(printed, "label") == column(rows, "label")
+    utt2spk = tmp_path / "utt2spk"
+    utt2spk.write_text("".join(f"{Path(row['file']).name} {row['speaker']}\n" for row in rows))
+    for words in [Path(paths[0]).parent], [*paths, "--utt2spk", utt2spk]:
+        assert column(command(main, tmp_path, *words), "label") == column(rows, "label")

@@ -45,7 +45,7 @@ class Limits(BaseModel):
             "most_steadiness": max(0.4, usual("steadiness")[1] + 0.15),
             "most_purity": max(25.0, usual("purity")[1] + 6),
             "least_change": min(2.0, 0.7 * usual("change")[0]),
-            "least_reshaping": min(1.4, 0.5 * usual("reshaping")[0]),
+            "least_reshaping": min(1.4, 0.7 * usual("reshaping")[0]),
             "least_span": 0.3 * usual("span")[0],
             "most_seconds": 2 * max(clip.seconds for clip in clips) + 10,
             "least_bandwidth": min(6000.0, 0.85 * narrowest),

@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from paraling import modelfolder, operating, targets
 from paraling.arrays import Array, State
 from paraling.corpus import inputs
+from paraling.corpus.listing import Row
 from paraling.corpus.options import Options
 from paraling.dsp import traits
 from paraling.dsp.grid import RATE
@@ -57,9 +58,10 @@ class Model:
     >>> model.predict("clip.wav").label
 
     Attributes:
+        manifest: What its model.yaml says.
         headers: The names of what ``cells`` gives.
-        least_clips: How many clips of each speaker it needs. Only a model that normalises over
-            speakers needs more than one.
+        by_speaker: Whether it normalises over each speaker's clips.
+        least_clips: How many clips of each speaker it needs.
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
@@ -83,7 +85,7 @@ class Model:
         self.predict(np.arange(RATE // 2) % 100 / 200, RATE)
 
     @overload
-    def predict(
+    def predict(  # type: ignore[overload-overlap]  # Text and arrays are iterable too.
         self, clip: Clip | Array, rate: float | None = None, *, always_decide: bool = False
     ) -> Prediction | Any: ...
 
@@ -118,7 +120,7 @@ class Model:
         clips = [clip] if is_single else list(clip)
         names = [""] * len(clips)
         if isinstance(clip, str | os.PathLike):
-            rows = inputs.read([os.fspath(clip)], Options())
+            rows = self.rows([os.fspath(clip)], Options())
             clips, names = [row.source for row in rows], [row.speaker for row in rows]
             is_single = clips == [Source(os.fspath(clip))]
         if speakers is not None:
@@ -132,6 +134,13 @@ class Model:
                 raise answer
             answers.append(answer)
         return answers[0] if is_single else answers
+
+    def rows(self, arguments: Sequence[str], options: Options) -> list[Row]:
+        """The clips of some files, folders and corpora.
+
+        A folder stands for all its audio, unless the model needs the speakers that its table names.
+        """
+        return inputs.read(arguments, options, plain_folders=not self.by_speaker)
 
     def answers(
         self, clips: Sequence[Clip], speakers: Sequence[str], always_decide: bool = False
@@ -185,9 +194,10 @@ class Model:
         scores = dict(zip(self.target.columns, outputs.tolist(), strict=True))
         if not self.target.has_classes:
             return Prediction(f"{outputs[0]:.6g}", scores)
-        choice = outputs.argmax()
-        if point := self.manifest.operating:
-            choice = operating.decide(outputs, self.classes.index(point.positive), point.threshold)
+        choice: Array | int = int(outputs.argmax())
+        positive, threshold = self.manifest.positive, self.manifest.threshold
+        if positive and threshold is not None:
+            choice = operating.decide(outputs, self.classes.index(positive), threshold)
         return Prediction(self.classes[int(choice)], scores)
 
     def cells(self, answer: Prediction) -> list[str]:

@@ -24,6 +24,7 @@ from paraling.errors import UserError
 from paraling.io import statefile, yamlfile
 from paraling.limits import Limits
 from paraling.nodes import kinds
+from paraling.operating import positive_class
 from paraling.targets import Target
 
 VERSION = 2
@@ -31,21 +32,21 @@ MANIFEST = "model.yaml"
 SKETCHES = "training.clips.npz"  # No node has a dot in its name.
 
 
-class Operating(BaseModel):
-    """The decision is ``positive`` wherever its posterior reaches the threshold."""
-
-    positive: str
-    threshold: float
-
-
 class Manifest(BaseModel):
-    """The content of model.yaml. The defaults are what format 1 meant."""
+    """The content of model.yaml. The defaults are what format 1 meant.
+
+    Attributes:
+        positive: Of two classes, the one whose recall is the sensitivity.
+        threshold: The posterior from which ``positive`` is the decision. Without one, the likeliest
+            class is.
+    """
 
     format: int
     system: str
     target: Literal["class", "number"] = "class"
     classes: list[str]
-    operating: Operating | None = None
+    positive: str | None = None
+    threshold: float | None = None
     synthetic: bool
     limits: Limits = Limits()
     cutting: Cutting = Cutting()
@@ -54,8 +55,9 @@ class Manifest(BaseModel):
 
     @model_validator(mode="after")
     def _positive_is_a_class(self) -> Self:
-        if self.operating and (self.operating.positive not in self.classes or self.classes[2:]):
-            raise ValueError("an operating point needs two classes, of which 'positive' is one")
+        is_given = self.positive is not None or self.threshold is not None
+        if is_given and (self.positive not in self.classes or len(self.classes) != 2):
+            raise ValueError("'positive' must be one of two classes")
         return self
 
 
@@ -81,7 +83,7 @@ def write(
     outside: Mapping[str, str],
     synthetic: bool,
     training: Training,
-    operating: tuple[str, float] | None = None,
+    operating: tuple[str, float | None] | None = None,
 ) -> None:
     """Make a model folder.
 
@@ -90,17 +92,22 @@ def write(
         states: The state, or its file, of each node that has one.
         outside: For nodes that rest on a package or on pretrained weights, which those were.
         synthetic: Whether it learnt from the demo corpus.
-        operating: The positive class, and the posterior from which it is the decision.
+        operating: The manifest's ``positive`` and ``threshold``, if the user chose either.
     """
     measured, sketches = np.hsplit(training.profiles, [len(Traits._fields)])
     clips = [Traits(*row) for row in measured.tolist()]
+    classes = target.columns if target.has_classes else ()
+    if len(classes) == 2 and not operating:
+        operating = positive_class(classes, [classes[label] for label in training.labels]), None
+    positive, threshold = operating or (None, None)
     manifest = Manifest.model_validate(
         {
             "format": VERSION,
             "system": system,
             "target": target.kind,
-            "classes": target.columns if target.has_classes else [],
-            "operating": operating and Operating(positive=operating[0], threshold=operating[1]),
+            "classes": classes,
+            "positive": positive,
+            "threshold": threshold,
             "synthetic": synthetic,
             "limits": Limits.learn(clips, target.strata(training.labels)),
             "cutting": Cutting.learn(clips),

@@ -24,21 +24,20 @@ def main(arguments: Sequence[str], usage: str | None) -> None:
     options.add_arguments(parser)
     args = parser.parse_intermixed_args(arguments)
     model = open_model(args.model)
-    from paraling.corpus import inputs
-
-    # A table that lies in a folder need not list all its audio, but it may name the speakers.
-    rows = inputs.read(args.audio, options.from_arguments(args), plain_folders=not model.by_speaker)
+    rows = model.rows(args.audio, options.from_arguments(args))
     sources, speakers = [row.source for row in rows], [row.speaker for row in rows]
     table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
     table.writerow(["file", *model.headers])
     faults = []
     for row, answer in zip(rows, model.answers(sources, speakers, args.always_decide), strict=True):
-        if isinstance(answer, UserError):
+        if not isinstance(answer, UserError):
+            table.writerow([row.name, *model.cells(answer)])
+            if answer.reason:
+                log.warning("%s is declined: %s.", row.name, answer.reason)
+        elif args.skip_bad:
+            log.warning("Left out, because of --skip-bad: %s", answer)
+        else:
             faults.append(answer)
-            continue
-        table.writerow([row.name, *model.cells(answer)])
-        if answer.reason:
-            log.warning("%s is declined: %s.", row.name, answer.reason)
     refuse(faults, f"of {len(rows)} files have no label")
 
 
@@ -56,7 +55,8 @@ def open_model(folder: str) -> "Model":
     """Load a model as a program should, before anything has imported numpy."""
     cli.use_one_thread()
     # Features remark on awkward clips, which is meant for the logs of jobs.
-    logging.getLogger("paraling").setLevel(logging.WARNING)
+    for package in "nodes", "dsp":
+        logging.getLogger(f"paraling.{package}").setLevel(logging.WARNING)
     from paraling.model import Model
 
     model = Model(folder)

@@ -46,7 +46,7 @@ def tell(name: str, found: Detection, model: Model) -> None:
             rate = len(own) * summary.HOUR / found.seconds
             lines.append(f"{label}: {summary.describe(own)}, {rate:.1f} an hour")
     lines += [f"declined: {count}, where {why}" for why, count in found.reasons().most_common()]
-    log.warning("%s", "\n  ".join(lines))
+    log.info("%s", "\n  ".join(lines))
 
 
 class Folder:
@@ -93,7 +93,7 @@ def _stems(sources: Sequence[Source]) -> Iterator[str]:
     paths = {s: Path(os.path.normpath(Path(s.location).absolute())) for s in sources}
     folders = [path.parent for source, path in paths.items() if not source.is_command]
     taken = Counter([SUMMARY, HOURLY])
-    root = os.path.commonpath(folders or ["."])
+    root = os.path.commonpath(folders or [Path()])
     for source, path in paths.items():
         stem = "recording" if source.is_command else str(path.relative_to(root).with_suffix(""))
         stem += "" if source.channel is None else f".channel{source.channel}"

@@ -68,7 +68,7 @@ def draw_timeline(name: str, seconds: float, events: ByLabel, path: Path) -> Non
             spans = [(event.start / size, event.seconds / size) for event in own]
             colour = "#8b95a3" if label == DECLINED else "#1f63b0"
             # The outline keeps an event of a second visible in a whole night.
-            axes.broken_barh(spans, (lane - 0.35, 0.7), color=colour, linewidth=0.3)
+            axes.broken_barh(spans, (lane - 0.35, 0.7), color=colour, linewidth=0.6, snap=False)
         lanes = range(len(events))
         axes.set(xlim=(0, seconds / size), ylim=(len(events) - 0.5, -0.5), xlabel=f"Time in {unit}")
         axes.set_yticks(lanes, ["(declined)" if label == DECLINED else label for label in events])

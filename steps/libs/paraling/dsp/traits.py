@@ -74,17 +74,18 @@ def measure(audio: Array) -> Traits:
     powers = np.abs(spectra) ** 2 + _TINY
     levels = _band_levels(powers)
     moves = levels - weights @ levels
+    own_moves = moves - np.median(moves, axis=1, keepdims=True)
     return Traits(
         seconds=seconds,
         lead=starts[0],
         tail=max(seconds - ends[-1], 0.0),
         pause=np.max(starts[1:] - ends[:-1], initial=0.0),
-        level=max(_decibels(energies.max() + _TINY), FLOOR_DB),
+        level=max(float(_decibels(energies.max() + _TINY)), FLOOR_DB),
         bandwidth=_bandwidth(np.repeat(powers, counts, axis=0)),
         change=np.median(np.sqrt(weights @ moves**2)),
-        reshaping=np.mean(np.sqrt(weights @ (moves - np.median(moves, axis=1)[:, None]) ** 2)),
-        steadiness=weights @ _steadiness(before, spectra, after, powers),
-        purity=weights @ _purity(powers),
+        reshaping=float(np.sqrt(weights @ own_moves**2).mean()),
+        steadiness=float(weights @ _steadiness(before, spectra, after, powers)),
+        purity=float(weights @ _purity(powers)),
     )
 
 
