@@ -21,7 +21,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from paraling import cli
-from paraling.arrays import Array, State
+from paraling.arrays import State
 from paraling.dsp.grid import RATE
 from paraling.io import audio
 from paraling.metrics import uar

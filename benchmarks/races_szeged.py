@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 import torch
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.race import Race
@@ -25,7 +25,7 @@ from paraling.targets import Classes
 def races() -> Iterator[Race]:
     """Each at a small corpus's size, and at Cold's."""
     rng = np.random.default_rng(0)
-    for values, draws, target in (6373, 10, 1), (50, 1, 2):
+    for values, draws, target in (6373, 25, 1), (50, 1, 2):
         for clips, rare in (950, 97), (9505, 970):
             data, svm = _vectors(clips, rare, values), Svm(balance="downsample", draws=draws)
             yield Race(
@@ -63,7 +63,8 @@ def _our_svms(data: Examples, svm: Svm) -> None:
 
 def _their_svms(data: Examples, svm: Svm) -> None:
     rng, rare = np.random.default_rng(0), np.flatnonzero(data.labels)
-    frequent, vectors = np.flatnonzero(data.labels == 0), scale(np.array(data.inputs[0]))
+    frequent = np.flatnonzero(data.labels == 0)
+    vectors = StandardScaler(copy=False).fit_transform(np.array(data.inputs[0]))
     draws = [np.r_[rare, rng.choice(frequent, len(rare), replace=False)] for _ in range(svm.draws)]
     used = np.unique(draws)
     vectors, labels = vectors[used], data.labels[used]

@@ -27,6 +27,7 @@ def examples(vectors, labels, target):
 def classes(count, clips, width, gap=2.0, seed=0):
     """Classes of unequal sizes."""
     labels = rng(seed).choice(count, clips, p=np.arange(2, count + 2) / sum(range(2, count + 2)))
+    labels.sort()
     centres = rng(9).normal(size=(count, width)) * gap / width**0.5
     vectors = centres[labels] + rng(seed + 1).normal(size=(clips, width))
     return examples(vectors, labels, Classes.numbered(count))
@@ -54,7 +55,7 @@ def test_every_pair_gets_libsvms_decisions_along_the_grid(balance, count, width,
         peer = SVC(kernel="linear", C=cost, class_weight=balance, tol=solver)
         peer.set_params(decision_function_shape="ovo")
         expected = peer.fit(vectors, data.labels).decision_function(vectors).reshape(150, -1)
-        ours = vectors @ svm.pair_sums(duals, data.labels, vectors)[0].T + biases
+        ours = vectors @ svm.pair_sums(duals, np.bincount(data.labels), vectors)[0].T + biases
         errors = (-ours if count == 2 else ours) - expected
         # With weights and a small C, LibSVM's bias is any one of many that tie.
         tied = balance and cost < 0.1
@@ -88,7 +89,7 @@ def test_coupling_recovers_the_posteriors_behind_consistent_odds():
 def test_many_machines_are_kept_as_duals_and_score_as_their_normals_do():
     data, node = classes(5, 60, 200), Svm(balance="downsample", draws=30)
     (state,) = node.train(data, [{"C": 0.01}], rng())
-    normals = svm.pair_sums(state["duals"], state["classes"], state["support"])
+    normals = svm.pair_sums(state["duals"], state["sizes"], state["support"])
     assert sum(array.size for array in state.values()) < normals.size / 2
     primal = {key: state[key] for key in ("centre", "gain", "biases")} | {"normals": normals}
     (test,) = classes(5, 40, 200, seed=3).inputs
@@ -110,7 +111,7 @@ def test_the_interior_point_method_copes_with_repeated_and_constant_values(rare,
 
 
 def test_values_of_c_that_outlast_libsvm_still_reach_the_optimum(monkeypatch):
-    labels, costs, handed = np.arange(300) % 2, np.array([1e-3, 100]), []
+    labels, costs, handed = np.arange(300) // 150, np.array([1e-3, 100]), []
     factors = rng().normal(size=(300, 20)) + 0.2 * labels[:, None]
     vectors, solve = np.pad(factors, ((0, 0), (0, 380))).astype(np.float32), interior_point.solve
     monkeypatch.setattr(interior_point, "solve", lambda *a: handed.extend(a[-1]) or solve(*a))
@@ -118,7 +119,7 @@ def test_values_of_c_that_outlast_libsvm_still_reach_the_optimum(monkeypatch):
     assert handed == [100]
     for cost, duals, bias in zip(costs, *solved, strict=True):
         expected = SVC(kernel="linear", C=cost).fit(factors, labels).decision_function(factors)
-        ours = vectors @ svm.pair_sums(duals, labels, vectors)[0, 0] + bias[0]
+        ours = vectors @ svm.pair_sums(duals, [150, 150], vectors)[0, 0] + bias[0]
         assert -ours == pytest.approx(expected, abs=0.02)
 
 

@@ -85,14 +85,16 @@ def regress(vectors: Array, goals: Array, costs: Array) -> tuple[Array, Array]:
     return duals @ vectors, biases
 
 
-def pair_sums(duals: Array, labels: Array, rows: Array) -> Array:
+def pair_sums(duals: Array, sizes: Array, rows: Array) -> Array:
     """For each machine, the sum of its clips' ``rows`` times their duals: (draws, pairs, columns).
 
-    The clips' vectors give the normals, and their products with other vectors the decisions.
+    The clips' vectors give the normals, and their products with other vectors the decisions. The
+    clips must be sorted by class, and ``sizes`` counts those of each.
     """
-    classes = duals.shape[1] + 1
-    sums = np.stack([duals[..., labels == k] @ rows[labels == k] for k in range(classes)], axis=1)
-    i, j = np.triu_indices(classes, 1)
+    draws, others, clips = duals.shape
+    flat, ends = duals.reshape(-1, clips), itertools.pairwise([0, *np.cumsum(sizes)])
+    sums = np.stack([(flat[:, a:b] @ rows[a:b]).reshape(draws, others, -1) for a, b in ends], 1)
+    i, j = np.triu_indices(len(sizes), 1)
     return sums[:, i, j - 1] + sums[:, j, i]
 
 

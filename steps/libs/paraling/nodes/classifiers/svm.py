@@ -25,7 +25,7 @@ class Svm(SupportVectorMachine):
 
     The machines' decisions are scaled to log odds and coupled into posteriors, which are averaged
     over the draws. The state has ``biases`` (draws, pairs), and whichever is smaller of ``normals``
-    (draws, pairs, values) and the ``support`` vectors with their ``duals`` and ``classes``.
+    (draws, pairs, values) and the ``support`` vectors, by class, with their ``duals``.
     """
 
     balance: Literal["none", "weights", "downsample"] = Field(
@@ -52,6 +52,7 @@ class Svm(SupportVectorMachine):
     def train(
         self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator
     ) -> Iterator[State]:
+        data = data.subset(np.argsort(data.labels, kind="stable"))
         vectors, labels = joined(*data.inputs), data.labels
         scaler = standardise(vectors)
         costs = np.array([candidate["C"] for candidate in candidates])
@@ -59,12 +60,13 @@ class Svm(SupportVectorMachine):
         if self.balance == "weights":
             weights = balanced_weights(labels) * len(data)
         solved = svm.classify(vectors, labels, weights, self._drawn_clips(labels, rng), costs)
+        precise, sizes = vectors.astype(np.float64), np.bincount(labels)
         for duals, biases in zip(*solved, strict=True):
             state, machines = scaler.state(), {"biases": biases}
             if biases.size <= len(vectors):
-                machines["normals"] = svm.pair_sums(duals, labels, vectors).astype(np.float32)
+                machines["normals"] = svm.pair_sums(duals, sizes, precise).astype(np.float32)
             else:
-                state |= {"support": vectors, "classes": labels}
+                state |= {"support": vectors, "sizes": sizes}
                 machines["duals"] = duals
             mean = state | {key: a.mean(axis=0, keepdims=True) for key, a in machines.items()}
             closest = np.concatenate([_margins(mean, b).min(axis=-1) for b in blocks(vectors)])
@@ -102,5 +104,5 @@ def _margins(state: State, vectors: Array) -> Array:
         decisions = np.tensordot(vectors, state["normals"], (1, 2))
     else:
         products = state["support"] @ vectors.T
-        decisions = svm.pair_sums(state["duals"], state["classes"], products).transpose(2, 0, 1)
+        decisions = svm.pair_sums(state["duals"], state["sizes"], products).transpose(2, 0, 1)
     return svm.duels(decisions + state["biases"])
