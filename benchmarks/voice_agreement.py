@@ -4,13 +4,16 @@
 Praat gets the same 16 kHz samples and runs its own commands, with the settings that
 docs/voice-report.md lists. For each folder, the table gives Pearson's r over the clips, the mean
 of ours minus Praat's, and the number of clips where one side alone has a value. The last line has
-the processor time of each side.
+the processor time of each side. Praat does not count syllables, so those are compared with the
+labelled vowels of a folder that has a vowels.tsv (file, start, end).
 
 Example: python -m benchmarks.voice_agreement corpora/laryngitis corpora/emodb --clips 100
 """
 
+import csv
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -23,6 +26,7 @@ from benchmarks.race import take_one_core
 from paraling import cli
 from paraling.arrays import Array
 from paraling.dsp.grid import RATE
+from paraling.io.audio import Source, read
 from paraling.nodes.features.voice_report import MEASURES, VoiceReport
 
 Measures = dict[str, float]
@@ -143,6 +147,21 @@ def agreement(own: Array, theirs: Array) -> tuple[float, float, int]:
     return np.corrcoef(own[both], theirs[both])[0, 1], np.mean((own - theirs)[both]), alone
 
 
+def syllables(folder: Path, count: int) -> str:
+    """How the syllables in up to ``count`` clips agree with their labelled vowels."""
+    rows = csv.DictReader((folder / "vowels.tsv").read_text("utf-8").splitlines(), delimiter="\t")
+    vowels = Counter(row["file"] for row in rows)
+    names = list(vowels)[:: -(-len(vowels) // count)]
+    found = measure(ours, [read(Source(str(folder / name))) for name in names])[0]
+    rate, seconds = found["speech_rate_syllables_per_s"], found["speech_duration_s"]
+    labelled = np.array([vowels[name] for name in names])
+    return (
+        f"syllables in {len(names)} clips: {np.nansum(rate * seconds) / labelled.sum():.0%} of the "
+        f"vowels, r {agreement(rate * seconds, labelled)[0]:.2f} for the count and "
+        f"{agreement(rate, labelled / seconds)[0]:.2f} for the rate"
+    )
+
+
 def main() -> None:
     parser = cli.parser(__doc__)
     parser.add_argument("folders", type=Path, nargs="+")
@@ -155,9 +174,9 @@ def main() -> None:
         print(f"{folder.name}, {len(clips)} clips\tr\tdifference\talone")
         for name in filter(theirs.__contains__, MEASURES):
             print("{}\t{:.3f}\t{:.2f}\t{}".format(name, *agreement(own[name], theirs[name])))
-        print(
-            f"ours {seconds:.2f} s, Praat {their_seconds:.2f} s: {their_seconds / seconds:.1f}×\n"
-        )
+        print(f"ours {seconds:.2f} s, Praat {their_seconds:.2f} s: {their_seconds / seconds:.1f}×")
+        if (folder / "vowels.tsv").exists():
+            print(syllables(folder, args.clips))
 
 
 if __name__ == "__main__":
