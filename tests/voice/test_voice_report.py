@@ -1,6 +1,4 @@
-import os
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,7 +63,16 @@ def test_recovers_a_planted_harmonics_to_noise_ratio(decibels):
 def test_recovers_planted_formants(name):
     found = VoiceReport(formant_ceiling=5000).extract(vowel(name, 160))
     formants = [VoiceReport().named(found)[f"f{number}_mean_hz"] for number in (1, 2, 3)]
-    np.testing.assert_allclose(formants, VOWELS[name][:3], rtol=0.04)
+    # Linear prediction pulls a formant towards the nearest harmonic, here by up to 30 Hz.
+    np.testing.assert_allclose(formants, VOWELS[name][:3], atol=30)
+
+
+@pytest.mark.filterwarnings("ignore:The loudest and softest")
+def test_the_formants_of_a_steady_vowel_are_praats():
+    audio = vowel("e")[: RATE // 2]
+    found, theirs = ours(audio), praat(audio)
+    for name in "f1_mean_hz", "f2_mean_hz", "f3_mean_hz":
+        assert found[name] == pytest.approx(theirs[name], rel=0.005)
 
 
 def test_the_slope_of_two_tones_is_their_ratio_by_bandwidth():
@@ -95,18 +102,17 @@ def test_syllable_peaks_are_scipys_with_a_prominence_of_2_db():
     assert timing.peaks(level).tolist() == find_peaks(level, prominence=2)[0].tolist()
 
 
+@pytest.mark.filterwarnings("ignore:The loudest and softest")
 def test_a_synthetic_voice_has_praats_values():
     audio = scaled(spoken(rough_voice(0.01, 0.05, count=150)[0][:RATE]) + 0.01 * NOISE)
     found, theirs = ours(audio), praat(audio)
     assert found["cpps_db"] == pytest.approx(theirs["cpps_db"], abs=0.5)
-    for name in MEASURES[:16]:
+    for name in *MEASURES[:16], "spectral_slope_db":
         assert found[name] == pytest.approx(theirs[name], rel=0.02), name
 
 
-@pytest.mark.skipif("PARALING_CORPORA" not in os.environ, reason="needs PARALING_CORPORA")
-def test_real_voices_agree_with_praat():
-    root = Path(os.environ["PARALING_CORPORA"])
-    clips = sample(root / "laryngitis", 10) + sample(root / "emodb", 8)
+def test_real_voices_agree_with_praat(corpora):
+    clips = sample(corpora / "laryngitis", 10) + sample(corpora / "emodb", 8)
     own, theirs = (voice_agreement.measure(side, clips)[0] for side in (ours, praat))
     del theirs["pause_mean_s"]  # Too few of these clips have a pause.
     for name, values in theirs.items():

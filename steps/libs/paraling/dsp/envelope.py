@@ -1,13 +1,18 @@
 """The envelope of the spectrum: its formants and its slope."""
 
-from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
 
 from paraling.arrays import Array
-from paraling.dsp.framing import gaussian_window, preemphasis
-from paraling.dsp.grid import RATE, WINDOW
+from paraling.dsp.framing import (
+    centred_frames,
+    centres,
+    gaussian_window,
+    preemphasis,
+    preemphasis_factor,
+)
+from paraling.dsp.grid import HOP, RATE
 from paraling.dsp.spectrum import PowerSpectrum
 
 _LENGTH, _SIZE = 800, 1024
@@ -16,23 +21,41 @@ _ORDER = 10  # poles, for five formants
 _MARGIN = 50  # Hz: a pole nearer than this to 0 or to the ceiling is slope, not a formant
 
 
-def spectra(signal: Array, count: int) -> Iterator[Array]:
-    """Blocks (bins, frames) of the powers in ``count`` frames of the shared grid."""
-    return (power for power, _ in _spectrum().blocks(signal, count, start=(WINDOW - _LENGTH) // 2))
-
-
-def slope(power: Array) -> float:
+def slope(signal: Array) -> float:
     """The mean power from 1 to 4 kHz over that below 1 kHz, in dB, or NaN if either is none."""
-    low, high = _band(power, 0, 1000), _band(power, 1000, 4000)
+    blocks = _spectrum(0.0).blocks(signal, 1 + len(signal) // HOP, start=-_LENGTH // 2)
+    total = np.sum([power.sum(axis=1, dtype=np.float64) for power, _ in blocks], axis=0)
+    low, high = _band(total, 0, 1000), _band(total, 1000, 4000)
     return float(10 * np.log10(high / low)) if low > 0 and high > 0 else np.nan
 
 
-def formants(power: Array, ceiling: float) -> Array:
-    """The lowest three formants in Hz (frames, 3), from powers (bins, frames); NaN where missing.
+def frame_times(samples: int) -> Array:
+    """The middle, in seconds, of each frame that ``formants`` can measure in a clip."""
+    return centres(samples, _LENGTH, HOP)
+
+
+def formants(signal: Array, wanted: Array, ceiling: float) -> Array:
+    """The lowest three formants in Hz of each frame that is ``wanted``; NaN where one is missing.
 
     Five resonances are fitted to the spectrum below ``ceiling`` by selective linear prediction
     (Makhoul, 1975), which is as if the audio had been resampled to twice that frequency.
     """
+    count, start = centred_frames(len(signal), _LENGTH, HOP)
+    blocks, first = [np.empty((0, 3))], 0
+    for power, _ in _spectrum(preemphasis_factor(RATE)).blocks(signal, count, start=start):
+        blocks.append(_resonances(power[:, wanted[first : first + power.shape[1]]], ceiling))
+        first += power.shape[1]
+    return np.vstack(blocks)
+
+
+def roots_of(polynomials: Array) -> Array:
+    """``np.roots`` of many polynomials at once: rows of coefficients that start with 1."""
+    companions = np.tile(np.eye(polynomials.shape[1] - 1, k=-1), (len(polynomials), 1, 1))
+    companions[:, 0] = -polynomials[:, 1:]
+    return np.linalg.eigvals(companions)
+
+
+def _resonances(power: Array, ceiling: float) -> Array:
     cosines, top = _cosines(ceiling)
     r = (cosines @ power[: cosines.shape[1]]).T
     # A trace of white noise keeps the equations solvable for a pure tone and for silence.
@@ -44,24 +67,18 @@ def formants(power: Array, ceiling: float) -> Array:
     return np.sort(hertz, axis=1)[:, :3]
 
 
-def roots_of(polynomials: Array) -> Array:
-    """``np.roots`` of many polynomials at once: rows of coefficients that start with 1."""
-    companions = np.tile(np.eye(polynomials.shape[1] - 1, k=-1), (len(polynomials), 1, 1))
-    companions[:, 0] = -polynomials[:, 1:]
-    return np.linalg.eigvals(companions)
-
-
 @cache
-def _spectrum() -> PowerSpectrum:
-    return PowerSpectrum(gaussian_window(_LENGTH), _SIZE)
+def _spectrum(factor: float) -> PowerSpectrum:
+    return PowerSpectrum(gaussian_window(_LENGTH), _SIZE, preemphasis=factor)
 
 
 @cache
 def _cosines(ceiling: float) -> tuple[Array, float]:
-    """The matrix from powers to the pre-emphasised autocorrelation, and its last bin in Hz."""
+    """The matrix from powers to the autocorrelation, and its last bin in Hz."""
     bins = round(ceiling / _HERTZ[1]) + 1
     angles, top = np.linspace(0, np.pi, bins), float(_HERTZ[bins - 1])
-    gain = preemphasis(bins, top)
+    # The frames were pre-emphasised at 16 kHz, and the model expects that done at its own rate.
+    gain = preemphasis(bins, top) / preemphasis(len(_HERTZ), RATE / 2)[:bins]
     gain[[0, -1]] /= 2
     return np.cos(np.arange(_ORDER + 1)[:, None] * angles) * gain, top
 

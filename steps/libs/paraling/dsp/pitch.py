@@ -100,7 +100,7 @@ def _cut(
         for n in range(length):
             frame[n] = (samples[n] - mean) * window[n]
         frame[length:] = 0
-        level = np.float32(0)
+        level = 0.0
         for sample in frame[half - period // 2 :][: period + 1]:
             level = max(level, abs(sample))
         gain[t, 0] = voicing + max(0.0, 2 - level * (1 + voicing) / silence)

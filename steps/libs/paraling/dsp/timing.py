@@ -7,8 +7,7 @@ rate automatically", Behavior Research Methods 41, 2009.
 import numpy as np
 
 from paraling.arrays import Array
-from paraling.dsp.framing import centred_blocks, centred_frames
-from paraling.dsp.grid import RATE
+from paraling.dsp.framing import centred_blocks, centres
 from paraling.dsp.stretches import stretches
 
 # Praat's window and step for intensity, which smooth out the pulses of a voice down to 50 Hz.
@@ -20,13 +19,12 @@ _DIP = 2  # dB
 
 def intensity(signal: Array) -> tuple[Array, Array]:
     """The time of each frame in seconds, and its level in dB from the clip's 99th percentile."""
-    count, start = centred_frames(len(signal), len(_WINDOW), _HOP)
-    if not count:
-        return np.empty(0), np.empty(0)
+    times = centres(len(signal), len(_WINDOW), _HOP)
+    if not len(times):
+        return times, times
     blocks = centred_blocks(signal, len(_WINDOW), _HOP)
     power = np.concatenate([(b - b.mean(axis=1, keepdims=True)) ** 2 @ _WINDOW for b in blocks])
     level = 10 * np.log10(np.maximum(power, np.finfo(np.float32).tiny))
-    times = (start + len(_WINDOW) / 2 + _HOP * np.arange(count)) / RATE
     return times, level - np.quantile(level, 0.99, method="hazen")
 
 

@@ -88,14 +88,12 @@ class Voice:
 
     def spectrum(self, ceiling: float) -> Measures:
         """The mean formants of the voiced frames, and the slope of the whole clip's spectrum."""
-        total, blocks, first = np.zeros(1), [], 0
-        for power in envelope.spectra(self.padded, len(self.f0)):
-            voiced = self.f0[first : first + power.shape[1]] > 0
-            blocks.append(envelope.formants(power[:, voiced], ceiling))
-            total, first = total + power.sum(axis=1), first + len(voiced)
-        measures = {"spectral_slope_db": envelope.slope(total)}
-        for number, hertz in enumerate(np.vstack(blocks).T, 1):
-            measures[f"f{number}_mean_hz"] = _mean(hertz[~np.isnan(hertz)])
+        voicing = self._voicing(envelope.frame_times(len(self.signal)))
+        formants = envelope.formants(self.signal, voicing > 0, ceiling)
+        measures, weights = {"spectral_slope_db": envelope.slope(self.signal)}, voicing[voicing > 0]
+        for number, hertz in enumerate(formants.T, 1):
+            if (found := ~np.isnan(hertz)).any():
+                measures[f"f{number}_mean_hz"] = np.average(hertz[found], weights=weights[found])
         return measures
 
     def timing(self, silence_db: float, shortest_pause: float) -> Measures:
@@ -112,11 +110,16 @@ class Voice:
             "pauses_percent": 100 * pauses.sum() / span,
             "pause_mean_s": _mean(pauses),
         }
-        voiced = self.f0[np.rint((times * RATE + self.lead - CENTRE) / HOP).astype(int)] > 0
+        voiced = self._voicing(times) > 0.5
         if syllables := np.count_nonzero((loud & voiced)[timing.peaks(level)]):
             measures["speech_rate_syllables_per_s"] = syllables / span
             measures["articulation_rate_syllables_per_s"] = syllables / (span - pauses.sum())
         return measures
+
+    def _voicing(self, times: Array) -> Array:
+        """1 at the times that are voiced and 0 at the others, with a slope between two frames."""
+        frames = (times * RATE + self.lead - CENTRE) / HOP
+        return np.interp(frames, np.arange(len(self.f0)), self.f0 > 0)
 
 
 def _mean(values: Array) -> float:
