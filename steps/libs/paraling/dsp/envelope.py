@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from paraling.arrays import Array
+from paraling.dsp import stft
 from paraling.dsp.framing import (
     centred_frames,
     centres,
@@ -23,8 +24,8 @@ _MARGIN = 50  # Hz: a pole nearer than this to 0 or to the ceiling is slope, not
 
 def slope(signal: Array) -> float:
     """The mean power from 1 to 4 kHz over that below 1 kHz, in dB, or NaN if either is none."""
-    blocks = _spectrum(0.0).blocks(signal, 1 + len(signal) // HOP, start=-_LENGTH // 2)
-    total = np.sum([power.sum(axis=1, dtype=np.float64) for power, _ in blocks], axis=0)
+    blocks = stft.power_blocks(signal, hop=stft.SIZE // 4)
+    total = np.sum([power.sum(axis=1, dtype=np.float64) for power in blocks], axis=0)
     low, high = _band(total, 0, 1000), _band(total, 1000, 4000)
     return float(10 * np.log10(high / low)) if low > 0 and high > 0 else np.nan
 
@@ -42,7 +43,7 @@ def formants(signal: Array, wanted: Array, ceiling: float) -> Array:
     """
     count, start = centred_frames(len(signal), _LENGTH, HOP)
     blocks, first = [np.empty((0, 3))], 0
-    for power, _ in _spectrum(preemphasis_factor(RATE)).blocks(signal, count, start=start):
+    for power, _ in _spectrum().blocks(signal, count, start=start):
         blocks.append(_resonances(power[:, wanted[first : first + power.shape[1]]], ceiling))
         first += power.shape[1]
     return np.vstack(blocks)
@@ -68,8 +69,8 @@ def _resonances(power: Array, ceiling: float) -> Array:
 
 
 @cache
-def _spectrum(factor: float) -> PowerSpectrum:
-    return PowerSpectrum(gaussian_window(_LENGTH), _SIZE, preemphasis=factor)
+def _spectrum() -> PowerSpectrum:
+    return PowerSpectrum(gaussian_window(_LENGTH), _SIZE, preemphasis=preemphasis_factor(RATE))
 
 
 @cache
@@ -84,5 +85,5 @@ def _cosines(ceiling: float) -> tuple[Array, float]:
 
 
 def _band(power: Array, low: float, high: float) -> float:
-    inside = (low <= _HERTZ) & (high >= _HERTZ)
-    return float(np.trapezoid(power[inside], _HERTZ[inside]) / (high - low))
+    inside = slice(*np.searchsorted(stft.HERTZ, [low, high + 1]))
+    return float(np.trapezoid(power[inside], stft.HERTZ[inside]) / (high - low))
