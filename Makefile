@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SHELL_SCRIPTS := path.sh cmd.sh .ci/run $(wildcard egs/*/run.sh utils/*.sh docs/*.sh)
+SHELL_SCRIPTS := path.sh cmd.sh .ci/run $(wildcard egs/*/run.sh utils/*.sh local/*.sh docs/*.sh)
 
 .PHONY: setup demo test lint pins results
 

@@ -130,3 +130,39 @@ def test_any_tree_loads_or_is_refused(tmp_path_factory, tree):
         assert "szeged" in conf.load([CONF / "snoring.yaml", path]).graph or "systems" in tree
     except UserError as error:
         assert str(error)
+
+
+@pytest.mark.parametrize(
+    ("systems", "overlays", "implied"),
+    [
+        (["szeged"], [], []),
+        (["best_classic"], [], ["best_classic"]),
+        (["best_classic", "best"], [], ["best"]),
+        (["best_classic"], ["best"], []),
+        (["e2e", "best_classic"], ["speaker_norm"], ["baseline", "best_classic"]),
+        (["nothing"], [], []),
+    ],
+)
+def test_a_system_brings_the_conf_that_defines_it(systems, overlays, implied):
+    paths = [ROOT / f"conf/{name}.yaml" for name in ("cold", *overlays)]
+    assert [path.stem for path in conf.with_implied(paths, systems)] == [
+        "cold",
+        *implied,
+        *overlays,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"nodes": {"lvq": {"inputs": ["audio", "vowels", "pitch"]}}}, "must give pitch"),
+        ({"systems": {"szeged": {"augment": ["slow"]}}}, "only a classifier"),
+        ({"systems": {"baseline_svm": {"augment": ["mfcc"]}}}, "yields no audio"),
+        ({"systems": {"cos_mfcc": {"augment": ["slow"]}}}, "cannot pass through 'ivector_mfcc'"),
+        ({"sensitivity": 0.9, "specificity": 0.9}, "one threshold"),
+    ],
+)
+def test_wiring_that_would_mislead_is_refused(changes, expected):
+    slow = {"nodes": {"slow": {"kind": "perturb", "speed": 0.9}}}
+    with pytest.raises(UserError, match=expected):
+        conf.load([ROOT / "conf/cold.yaml", slow, changes])

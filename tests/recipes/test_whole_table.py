@@ -10,6 +10,7 @@ import yaml
 
 import paraling
 from paraling.experiment import conf
+from paraling.io import ark
 from recipe import ROOT, SMALL, call, read_tsv, results, run, scores, stored, write_tsv
 
 EXTRA = """
@@ -42,12 +43,12 @@ def test_every_system_has_its_rows_in_the_file_and_on_the_terminal(whole):
 
 def test_an_independent_reader_opens_every_ark(whole):
     directory, exp, _, _ = whole
-    arks = [ark for ark in directory.glob("exp/store/*/*.ark") if ark.stat().st_size]
+    arks = [path for path in directory.glob("exp/store/*/*.ark") if path.stat().st_size]
     assert len(arks) > 300
-    for ark in arks:
-        matrix = b" \0BFM " in ark.read_bytes()[:200]
+    for path in arks:
+        matrix = b" \0BFM " in path.read_bytes()[:200]
         kind = "SequentialFloatMatrixReader" if matrix else "SequentialFloatVectorReader"
-        with getattr(kaldi_native_io, kind)(f"ark:{ark}") as reader:
+        with getattr(kaldi_native_io, kind)(f"ark:{path}") as reader:
             assert all(np.isfinite(values).all() for _, values in reader)
     assert np.allclose([sum(vector) for vector in scores(exp).values()], 1, atol=1e-4)
 
@@ -106,6 +107,40 @@ def test_shuffling_all_labels_brings_every_system_to_chance(whole, rows, tmp_pat
     # On 72 clips, chance has a standard deviation of 6 points.
     assert max(abs(uar - 50) for uar in uars) < 20
     assert abs(np.mean(uars) - 50) < 8
+
+
+@pytest.mark.parametrize("task", ["cold", "addressee", "snoring"])
+def test_no_system_lets_a_dev_speakers_labels_move_their_cross_fitted_scores(
+    whole, rows, tmp_path, task
+):
+    def cross_fitted():
+        run(directory, *options, task=task)
+        scps = (directory / "exp" / exp.name).glob("*/dev/crossfit.scp")
+        return {scp.parts[-3]: dict(ark.Table(ark.read_scp(scp))) for scp in scps}
+
+    directory, exp, options, _ = whole
+    directory = shutil.copytree(directory, tmp_path / "copy")
+    speaker = next(row["speaker"] for row in rows if row["split"] == "dev")
+    before, other = cross_fitted(), {"CDS": "ADS", "ADS": "CDS"}
+    flipped = [r | {"label": other[r["label"]]} if r["speaker"] == speaker else r for r in rows]
+    write_tsv(directory / "labels.tsv", flipped)
+    after = cross_fitted()
+    assert set(after) > {"best_classic", *conf.load([ROOT / f"conf/{task}.yaml"]).systems}
+    moved = {
+        system: {key.partition("-")[0] for key in own if (own[key] != after[system][key]).any()}
+        for system, own in before.items()
+    }
+    assert any(key.startswith(f"{speaker}-") for key in after["both"])
+    assert not [system for system, speakers in moved.items() if speaker in speakers]
+    assert moved["both"] and moved["best_classic"]
+
+
+def test_twins_have_one_figure_and_a_tuned_ancestor_marks_a_system(whole):
+    table = results(whole[1])
+    twin = "late_cos_mfcc+cqcc+rps+tonnetz+contrast_gmm_mfcc+cqcc+tonnetz"
+    assert table["aholab", "dev"]["crossfit_uar"] == table[twin, "dev"]["crossfit_uar"] != ""
+    assert table["dnn_mean", "dev"]["tuned_on_split"] == "0"
+    assert table["cos_mfcc", "dev"]["tuned_on_split"] == "1"
 
 
 def test_each_model_copied_elsewhere_gives_the_recipes_scores_from_audio(whole, tmp_path):

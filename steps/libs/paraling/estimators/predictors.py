@@ -40,9 +40,9 @@ class Classifier(ClassifierMixin, System):  # type: ignore[misc]
     def predict(self, X: Iterable[Clip], groups: Any = None) -> Array:
         """The likeliest class of each clip, or the decision at the conf's operating point."""
         posteriors = self.predict_proba(X, groups)
-        if self.operating_ is None:
+        positive, threshold = self.operating_ or ("", None)
+        if threshold is None:
             return self.classes_[posteriors.argmax(axis=1)]
-        positive, threshold = self.operating_
         column = list(map(str, self.classes_)).index(positive)
         return self.classes_[operating.decide(posteriors, column, threshold)]
 

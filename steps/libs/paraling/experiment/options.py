@@ -15,7 +15,7 @@ from paraling.targets import Target
 
 
 class OperatingPoint(NamedTuple):
-    """The sensitivity or the specificity that decisions on the class ``positive`` should reach."""
+    """The class to detect, and any sensitivity or specificity that decisions should reach."""
 
     positive: str
     sensitivity: float | None
@@ -23,8 +23,10 @@ class OperatingPoint(NamedTuple):
 
     def choose(
         self, target: Target, heldout: Mapping[str, Array], labels: Mapping[str, float]
-    ) -> tuple[str, float]:
+    ) -> tuple[str, float | None]:
         """The positive class, and the threshold on its posterior that held-out clips call for."""
+        if not (self.sensitivity or self.specificity):
+            return self.positive, None
         posteriors = np.array([heldout[key] for key in heldout])
         truth, column = (
             np.array([labels[key] for key in heldout]),
@@ -53,13 +55,15 @@ class Options(BaseModel):
     )
     title: str | None = Field(None, max_length=200, description="The title of the report")
     shortcuts: tuple[str, ...] = Field(
-        (), description="Columns to check as shortcuts, beside those that are found suitable"
+        (), description="Columns to check as shortcuts, even if they seem to identify speakers"
     )
     measures: bool = Field(
         True, description="Extract `voice_report`, and show how its measures follow the label"
     )
     positive: str | None = Field(
-        None, description="Of two classes, the one to detect. By default it is the rarer"
+        None,
+        description="Of two classes, the one to detect. By default it is the rarer, unless that "
+        "is called healthy, negative or the like",
     )
     sensitivity: float | None = Field(
         None, gt=0, lt=1, description="Decide so as to reach this sensitivity, such as 0.9"
@@ -85,9 +89,9 @@ class Options(BaseModel):
         for key in "sensitivity", "specificity", "prevalence":
             if getattr(self, key) and target.width != 2:
                 raise UserError(f"{key}: that needs two classes. Remove it, or merge with --map.")
-        if not (self.sensitivity or self.specificity):
+        if target.width != 2 or not (self.positive or self.sensitivity or self.specificity):
             return None
-        positive = self.positive or operating.rarer_class(target.columns, labels)
+        positive = self.positive or operating.positive_class(target.columns, labels)
         return OperatingPoint(positive, self.sensitivity, self.specificity)
 
     @contextmanager

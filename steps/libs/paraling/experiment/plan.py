@@ -21,6 +21,7 @@ class Instance:
 
     Attributes:
         description: Its kind, the names of its inputs and its settings.
+        gpu: Whether its jobs should have a GPU each, where there are any.
         code: The fingerprint of the source that does its tasks.
         inputs: The keys of the instances that it reads, or 'audio'.
         copies: For each augmentation, the keys of the instances that stand for those inputs.

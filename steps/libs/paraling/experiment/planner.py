@@ -82,7 +82,6 @@ class _Planner:
         self, plan: Plan, roster: Roster, corpus: Corpus, graph: Graph, sampled: Mapping[str, int]
     ) -> None:
         self.plan, self.roster, self.corpus, self.graph = plan, roster, corpus, graph
-        self.seconds = sum(u.seconds for u in corpus.utterances)
         # Shards follow from the corpus and never from --nj, so any --nj gives the same outputs.
         self.num_shards = min(128, max(8, 1 << (len(corpus.utterances) // 64).bit_length()))
         self.everything = self._shards(corpus.utterances)
@@ -102,7 +101,9 @@ class _Planner:
         """Plan every node on one partition."""
         sides = partition.train, partition.dev, partition.test
         self.plan.sides[partition.name] = train, dev, _ = list(map(self._set, sides))
-        unlabelled = self._set(partition.train + partition.dev) if partition.final else train
+        learnt = partition.train + partition.dev
+        hours = sum(u.seconds for u in learnt) / 3600
+        unlabelled = self._set(learnt) if partition.final else train
         cross_fit, test = not partition.final, self._shards(partition.test)
         supervision = digest([train, dev, cross_fit, self._truth(partition)])
         keys = {AUDIO: AUDIO}
@@ -121,19 +122,18 @@ class _Planner:
                 made_of += [self.voices, self.everything[None]]
             keys[name] = key = f"{name}-{digest(made_of)}"
             if fits:
-                clips = (train, dev) if supervised else (unlabelled, None)
-                self.plan.tasks[key] = Task(key, *clips, cross_fit=cross_fit and supervised)
+                sets = (train, dev) if supervised else (unlabelled, None)
+                self.plan.tasks[key] = Task(key, *sets, cross_fit=cross_fit and supervised)
             shards = test if node.yields == "scores" else self.shards[name]
-            size = 1 + len(copies)
+            clips, seconds = len(learnt) * (1 + len(copies)), hours * 3600 * (1 + len(copies))
+            on_gpu = self.plan.device == "cuda" or hours >= node.gpu_from_hours
             self.plan.instances[key] = Instance(
                 name=name,
                 description=entry.describe(),
                 step=node.step,
                 form=node.yields,
-                memory_gb=math.ceil(
-                    node.memory(size * len(self.roster.names), size * self.seconds)
-                ),
-                gpu=node.gpu,
+                memory_gb=math.ceil(node.memory(clips, seconds)),
+                gpu=node.gpu and on_gpu and self.plan.device != "cpu",
                 by_speaker=node.by_speaker,
                 code=code,
                 outside=outside,

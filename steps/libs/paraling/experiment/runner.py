@@ -2,8 +2,10 @@
 
 import json
 import logging
+import shlex
 import shutil
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from paraling.errors import UserError
 from paraling.experiment.folder import Experiment
@@ -11,6 +13,7 @@ from paraling.experiment.plan import Plan
 from paraling.experiment.stages import POSITION, STAGE_OF
 from paraling.experiment.store import Store
 from paraling.jobs import JobArray
+from paraling.launch import machine
 from paraling.launch.lag import wait_until
 
 log = logging.getLogger(__name__)
@@ -92,9 +95,18 @@ def _submit(experiment: Experiment, name: str, groups: Groups, cmd: str, nj: int
             count=min(nj, len(groups)),
             logs=experiment.path / "log",
             memory_gb=max(instance.memory_gb for instance in instances),
-            gpu=plan.device == "cuda" and any(instance.gpu for instance in instances),
+            gpu=any(instance.gpu for instance in instances) and _has_gpu(plan, cmd),
         )
         array.submit(cmd, progress=lambda: len(tasks & store.finished()), total=len(tasks))
+
+
+def _has_gpu(plan: Plan, cmd: str) -> bool:
+    """Whether jobs may ask for a GPU. A scheduler is not asked for one that it may not have.
+
+    run.py then starts one job for each GPU, which claims group after group and starts CUDA once.
+    """
+    local = any(Path(word).name == "run.py" for word in shlex.split(cmd)[:1])
+    return plan.device == "cuda" or (local and bool(machine.gpus()))
 
 
 def _names(plan: Plan, tasks: Iterable[str]) -> str:

@@ -81,7 +81,7 @@ def plan_experiment(
     plan.report.update(
         recipe=confs[0].stem,
         options=options.model_dump(mode="json"),
-        published=settings.published,
+        published=settings.published if target.has_classes else {},
         synthetic=corpus.synthetic,
         tested=[p.name for p in partitions if not p.final],
         folds=folds,

@@ -23,6 +23,7 @@ def write_view(experiment: Experiment, name: str) -> None:
             scores = pooled_scores(experiment, name)
             for split in filter(scores.__contains__, ("dev", "test")):
                 ark.write_scp(folder / split / "scores.scp", scores[split].places)
+            ark.write_scp(folder / "dev" / "crossfit.scp", scores["crossfit"].places)
             _write_model(experiment, name, folder / "model")
         stamp(folder, experiment.view_key(name), list(folder.rglob("*")))
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from paraling.arrays import Array, State
-from paraling.posteriors import FLOOR, best_scale, log_loss, posteriors  # noqa: F401
 from paraling.targets import Calibration, Target
 
 

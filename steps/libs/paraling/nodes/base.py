@@ -37,6 +37,7 @@ class Node(BaseModel, ABC):
         by_speaker: Whether each batch of ``apply`` must be all the clips of one speaker.
         memory_gb: What a job asks of the scheduler, unless ``memory`` knows better.
         gpu: Whether a job can use a GPU.
+        gpu_from_hours: The size of corpus from which one job on a GPU should replace many on cores.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
@@ -51,6 +52,7 @@ class Node(BaseModel, ABC):
     by_speaker: ClassVar[bool] = False
     memory_gb: ClassVar[int] = 2
     gpu: ClassVar[bool] = False
+    gpu_from_hours: ClassVar[float] = 1.0
 
     @abstractmethod
     def apply(self, state: State, *inputs: Sequence[Array]) -> Iterable[Array]:
@@ -70,7 +72,7 @@ class Node(BaseModel, ABC):
         return dict(zip(names, vector.tolist(), strict=True))
 
     def memory(self, clips: int, seconds: float) -> float:
-        """The gigabytes that a job needs, on a corpus of so many clips and seconds in all."""
+        """The gigabytes that a job needs, to learn from so many clips and seconds in all."""
         return self.memory_gb
 
     def for_numbers(self) -> "Node | None":

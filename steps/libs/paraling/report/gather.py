@@ -1,6 +1,7 @@
 """From the store to an ``Outcome``. This is where test labels first meet scores."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from paraling import targets
 from paraling.arrays import Array
@@ -66,8 +67,14 @@ def _system(experiment: Experiment, name: str) -> System:
         chosen=tuple(fit.facts["chosen"] for fit in fitted),
         heldout=tuple(dict(fit.table("heldout")) for fit in fitted if plan.report["operating"]),
         exact_crossfit=not any(_is_unblinded(experiment, instance) for instance in lineage),
-        nodes={instance.name: instance.description for instance in lineage},
+        nodes={instance.name: _described(experiment, instance) for instance in lineage},
     )
+
+
+def _described(experiment: Experiment, instance: Instance) -> dict[str, Any]:
+    """Its description, with the first input of each augmented copy that it trained on."""
+    copies = [experiment.plan.instances[first].name for first, *_ in instance.copies]
+    return instance.description | ({"augment": copies} if copies else {})
 
 
 def _is_unblinded(experiment: Experiment, instance: Instance) -> bool:

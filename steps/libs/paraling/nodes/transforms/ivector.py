@@ -26,8 +26,10 @@ class Ivector(Trainable):
     memory_gb = 4
     gpu = True
 
-    dim: int = Field(50, ge=1, le=600, description="Dimensions of an i-vector")
-    iterations: int = Field(10, ge=1, le=1000, description="EM iterations for the matrix T")
+    dim: int = Field(50, ge=1, le=600, description="The number of dimensions of an i-vector")
+    iterations: int = Field(
+        10, ge=1, le=1000, description="EM iterations for the total variability matrix"
+    )
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
         train, dev = map(data.subset, data.sides())
@@ -60,7 +62,8 @@ class Ivector(Trainable):
         return Fitted(states[best], chosen, tuned=len(ubms) > 1, retune=retune)
 
     def apply(self, state: State, *inputs: Sequence[Array]) -> Array:
-        (ubm,), on = gmm.unpack(state), backend.current()
+        (ubm,) = gmm.unpack(state)
+        on = backend.for_clips(inputs[0], 3 * len(ubm))
         blocks = variability.collect(inputs[0], Scaler.load(state), ubm, on)
         return variability.Extractor(state["matrix"], on).ivectors(blocks)
 
@@ -68,7 +71,7 @@ class Ivector(Trainable):
         self, clips: Sequence[Array], scaler: Scaler, ubm: gmm.Gmm, rng: np.random.Generator
     ) -> tuple[State, Array]:
         """The state for one UBM, and the i-vectors of ``clips``."""
-        on = backend.current()
+        on = backend.for_clips(clips, 3 * len(ubm))
         with variability.Spool(variability.collect(clips, scaler, ubm, on)) as spool:
             matrix, curve = variability.train(spool, ubm, self.dim, self.iterations, rng, on)
             vectors = variability.Extractor(matrix, on).ivectors(spool.blocks())
