@@ -17,12 +17,14 @@ nodes:
   fisher_mfcc39: {kind: fisher, inputs: [levelled_mfcc39, ubm_mfcc39], components: 64}
 
 systems:
-  ridge_compare: {kind: kernel_ridge, inputs: [levelled_compare], tune: folds}
-  ridge_modulation: {kind: kernel_ridge, inputs: [modulation], tune: folds}
-  ridge_fisher_lld: {kind: kernel_ridge, inputs: [fisher_lld], tune: folds}
-  ridge_fisher_mfcc39: {kind: kernel_ridge, inputs: [fisher_mfcc39], tune: folds}
+  ridge_compare:
+    {kind: kernel_ridge, inputs: [levelled_compare], tune: folds, augment: [slow, fast]}
+  ridge_modulation: {kind: kernel_ridge, inputs: [modulation], tune: folds, augment: [slow, fast]}
+  ridge_fisher_lld: {kind: kernel_ridge, inputs: [fisher_lld], tune: folds, augment: [slow, fast]}
+  ridge_fisher_mfcc39:
+    {kind: kernel_ridge, inputs: [fisher_mfcc39], tune: folds, augment: [slow, fast]}
   best_classic:
     kind: linear_fusion
     inputs: [ridge_compare, ridge_modulation, ridge_fisher_lld, ridge_fisher_mfcc39]
-    shrinkage: 3
+    shrinkage: 30
     nonnegative: true

@@ -7,8 +7,13 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from examples import planted
 from paraling.dsp.mel import to_mel
+from paraling.errors import UserError
+from paraling.experiment import conf
+from paraling.nodes import graph
 from paraling.nodes.classifiers.kernel_ridge import KernelRidge
 from paraling.nodes.features.modulation import RATES, REGIONS, SCALES, Modulation
+from paraling.nodes.transforms.part import Part
+from recipe import ROOT
 
 
 def test_kernel_ridge_agrees_with_scikit_learn():
@@ -58,3 +63,25 @@ def test_a_planted_ripple_peaks_in_its_own_filter(rate, scale):
 def test_modulation_ignores_the_level():
     clip = ripple(4, 4)
     assert Modulation().extract(clip / 10) == pytest.approx(Modulation().extract(clip), abs=1e-3)
+
+
+def test_the_parts_of_a_vector_make_it_up():
+    parts = [Part(number=number, of=3).extract(np.arange(10)) for number in (1, 2, 3)]
+    assert [part.tolist() for part in parts] == [[0, 1, 2], [3, 4, 5], [6, 7, 8, 9]]
+    with pytest.raises(UserError, match="cannot be cut"):
+        Part(of=3).extract(np.arange(2))
+    with pytest.raises(UserError, match="no part 4 of 3"):
+        graph.entry("x", {"kind": "part", "number": 4})
+
+
+@pytest.mark.parametrize("system", ["best_classic", "best"])
+def test_the_best_systems_hear_levelled_audio_and_the_papers_raw(system):
+    both = conf.load([ROOT / "conf/cold.yaml", ROOT / f"conf/{system}.yaml"]).graph
+
+    def listeners(name):
+        return {
+            key for key, entry in graph.ancestry(both, [name]).items() if "audio" in entry.inputs
+        }
+
+    assert listeners(system) - {"slow", "fast"} == {"levelled"}
+    assert "levelled" not in listeners("both") | listeners("baseline_svm")

@@ -29,16 +29,19 @@ class Level(Feature):
     yields = "audio"
 
     range_db: float = Field(
-        35, ge=10, le=200, description="The ends are cut where they lie this far below the peak"
+        35, ge=10, le=200, description="Each end is cut while it lies this many dB below the peak."
     )
     normalise: bool = Field(
-        True, description="Set the level. Turn this off for calibrated recordings"
+        True, description="The level is set. Turn this off for calibrated recordings."
     )
     peak_db: float = Field(
-        -20, ge=-60, le=-10, description="The level given to the loudest 32 ms, in dBFS"
+        -20, ge=-60, le=-10, description="The loudest 32 ms get this level, in dBFS."
     )
     dither_db: float = Field(
-        -85, ge=-200, le=-20, description="White noise that hides digital silence, in dBFS"
+        -85,
+        ge=-200,
+        le=-20,
+        description="White noise of this level, in dBFS, hides digital silence.",
     )
 
     def extract(self, audio: Array) -> Array:

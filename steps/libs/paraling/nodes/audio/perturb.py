@@ -26,19 +26,22 @@ class Perturb(Feature):
     yields = "audio"
 
     speed: float = Field(
-        1, ge=0.5, le=2, description="Play the clip so much faster, which raises pitch and formants"
+        1, ge=0.5, le=2, description="The tempo, pitch and formants are multiplied by this."
     )
     vocal_tract: float = Field(
-        1, ge=0.7, le=1.4, description="Multiply the formants by this, and keep pitch and tempo"
+        1, ge=0.7, le=1.4, description="The formants alone are multiplied by this."
     )
     snr_db: float | None = Field(
-        None, ge=-20, le=100, description="Add white noise this far below the clip's mean power"
+        None,
+        ge=-20,
+        le=100,
+        description="White noise is added this many dB below the clip's power.",
     )
-    low_hz: float = Field(0, ge=0, le=RATE / 2, description="Remove the sound below this frequency")
+    low_hz: float = Field(0, ge=0, le=RATE / 2, description="Lower frequencies are removed.")
     high_hz: float = Field(
-        RATE / 2, ge=100, le=RATE / 2, description="Remove the sound above this frequency"
+        RATE / 2, ge=100, le=RATE / 2, description="Higher frequencies are removed."
     )
-    gain_db: float = Field(0, ge=-60, le=40, description="Amplify the clip by this much")
+    gain_db: float = Field(0, ge=-60, le=40, description="The clip is amplified by this many dB.")
 
     @model_validator(mode="after")
     def _some_band(self) -> Self:

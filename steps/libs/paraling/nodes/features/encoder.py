@@ -25,14 +25,18 @@ class Encoder(Feature):
     memory_gb = 6
     gpu = True
 
-    model: str = Field("openai/whisper-base", description="A name on the model hub, or a folder")
-    revision: str = Field("main", description="The branch or commit, for a name on the hub")
-    window: float = Field(30, ge=1, le=30, description="Longer clips are cut up, in seconds")
+    model: str = Field(
+        "openai/whisper-base", description="This is a name on the model hub, or a folder."
+    )
+    revision: str = Field("main", description="This branch or commit of a name on the hub is used.")
+    window: float = Field(
+        30, ge=1, le=30, description="A clip of more seconds than this is cut into equal pieces."
+    )
     layers: int | None = Field(
-        None, ge=1, description="Stop after this many layers. By default, all of them run"
+        None, ge=1, description="The encoder stops after this many layers. By default all run."
     )
     int8: bool = Field(
-        False, description="On an x86 CPU, run the linear layers in 8 bits, which is faster"
+        False, description="On an x86 CPU the linear layers run in 8 bits, which is faster."
     )
 
     @field_validator("model")

@@ -27,10 +27,10 @@ class SpeakerCmvn(Trainable):
     by_speaker = True
 
     relevance: float = Field(
-        3, ge=0, le=1e6, description="The training mean counts as so many clips of each speaker"
+        3, ge=0, le=1e6, description="The training mean counts as so many clips of each speaker."
     )
     least_clips: int = Field(
-        5, ge=1, description="A saved model asks for at least so many clips of each speaker"
+        5, ge=1, description="A saved model asks for at least so many clips of each speaker."
     )
 
     def fit(self, data: Examples, rng: np.random.Generator) -> Fitted:
