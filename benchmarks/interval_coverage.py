@@ -8,6 +8,7 @@ Example:
     benchmarks/interval_coverage.py --trials 1000
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -198,6 +199,8 @@ class Numeric:
         }
 
 
+Study = Design | Confounded | Numeric
+
 CONFOUNDED = (
     Confounded("60 speakers, 10 clips each, 2 microphones", 60, 10, (0.2, 0.8)),
     Confounded("200 speakers, 3 clips each, 2 microphones", 200, 3, (0.2, 0.8)),
@@ -218,7 +221,7 @@ def covers(estimate: Estimate, truth: float) -> float:
     return estimate.low <= truth <= estimate.high
 
 
-def simulate(design: Design | Confounded | Numeric, trials: int) -> dict[str, float]:
+def simulate(design: Study, trials: int) -> dict[str, float]:
     """The mean of each figure, over the trials that gave it."""
     rng = np.random.default_rng(0)
     runs = [design.trial(rng) for _ in range(trials)]
@@ -227,7 +230,11 @@ def simulate(design: Design | Confounded | Numeric, trials: int) -> dict[str, fl
 
 
 def main() -> None:
-    studies = {"classes": DESIGNS, "balanced": CONFOUNDED, "numbers": NUMERIC}
+    studies: dict[str, Sequence[Study]] = {
+        "classes": DESIGNS,
+        "balanced": CONFOUNDED,
+        "numbers": NUMERIC,
+    }
     parser = cli.parser(__doc__)
     parser.add_argument("--trials", type=int, default=1000, help="test sets of each design")
     parser.add_argument("--only", choices=studies, help="run one of the three studies")

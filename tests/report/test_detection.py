@@ -82,12 +82,17 @@ def test_predictions_follow_a_threshold_that_never_saw_their_labels():
     assert sensitivity == pytest.approx(0.95, abs=0.02)
     found = results.detection.figures["clip"]["baseline_svm"]["sensitivity"]
     assert found.value == pytest.approx(sensitivity)
+    speakers = rows_of(dict(analysis.tables(results))["guess/test/speakers.tsv"])
+    sensitivity = np.mean([s["decision"] == "cold" for s in speakers if s["truth"] == "cold"])
+    assert sensitivity == pytest.approx(0.95, abs=0.03)
+    found = results.detection.figures["speaker"]["guess"]["sensitivity"]
+    assert found.value == pytest.approx(sensitivity)
     assert "for a sensitivity of 95.0" in said(outcome)
 
     tested = set(outcome.partitions[0][2])
     flip = {"cold": "healthy", "healthy": "cold"}
     flipped = score(changed(outcome, lambda u: {"label": flip[u.label]} if u.id in tested else {}))
-    same = flipped.thresholds["strong"] == results.thresholds["strong"]
+    same = flipped.thresholds["strong", "test"] == results.thresholds["strong", "test"]
     assert same.tolist() == [True, False, True]  # They are the dev clips of the second fold.
 
 

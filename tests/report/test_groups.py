@@ -119,7 +119,7 @@ def test_suitable_columns_and_their_levels():
         *("under 30", "30 to under 40", "40 to under 50", "50 to under 60", "60 and over"),
         "(missing)",
     ]
-    assert age.levels[age.level_of["patient0002-take0"]] == "30 to under 40"
+    assert age.level_of["patient0002-take0"] == "30 to under 40"
 
 
 def test_the_page_names_nobody(tmp_path):
@@ -132,6 +132,13 @@ def test_the_page_names_nobody(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "&lt;b&gt;1" in page
     assert "30 to under 40" in page
+
+
+def test_without_speakers_a_column_of_many_values_is_not_spelt_out():
+    outcome = make_outcome(folds=True, by_clip=True)
+    outcome = changed(outcome, lambda u: {"speaker": u.id, "columns": {"donor": u.speaker}})
+    (table,) = Findings(outcome).groups.section().tables[:1]
+    assert [row[0] for row in table.rows] == ["(balanced)"]
 
 
 def test_a_class_with_few_speakers_in_a_level_is_left_off_the_page():

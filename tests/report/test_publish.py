@@ -14,7 +14,15 @@ from paraling.report import analysis, markup, methods, predictions, tables
 from paraling.report.findings import Findings, score
 from paraling.report.publish import publish
 from paraling.targets import Classes
-from report.outcomes import changed, make_outcome, read_tsv, rows_of, said, without_test_labels
+from report.outcomes import (
+    changed,
+    make_numbers,
+    make_outcome,
+    read_tsv,
+    rows_of,
+    said,
+    without_test_labels,
+)
 
 AWKWARD = (
     "<script>document.title='run'</script>",
@@ -196,8 +204,16 @@ def test_latex_keeps_labels_as_text():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_the_latex_compiles_and_fits_the_page(tmp_path):
-    outcome = make_outcome(classes=AWKWARD[:3])
+@pytest.mark.parametrize(
+    "outcome",
+    [make_outcome(AWKWARD[:3]), replace(make_outcome(), prevalence=0.05), make_numbers()],
+    ids=["awkward", "detection", "numbers"],
+)
+def test_the_latex_compiles_and_fits_the_page(outcome, tmp_path):
+    outcome = changed(outcome, lambda u: {"columns": {"site_#": f"{int(u.speaker[-1]) % 2}%"}})
+    outcome = replace(
+        outcome, measures={"f0_hz": {u.id: u.level for u in outcome.corpus.utterances}}
+    )
     long = replace(outcome.systems[0], name="late_cos_mfcc+cqcc+rps+tonnetz+contrast_gmm_mfcc+cqcc")
     publish(replace(outcome, systems=(long, *outcome.systems[1:])), tmp_path)
     (tmp_path / "paper.tex").write_text(

@@ -8,7 +8,7 @@ from paraling.arrays import Array
 from paraling.io.cells import inert
 from paraling.report.markup import Block, side_by_side
 from paraling.report.predictions import numbers, outputs_of, times
-from paraling.report.results import Results
+from paraling.report.results import BY_SPEAKER, Results
 from paraling.report.sample import pool
 
 Columns = Mapping[str, Sequence[str]]
@@ -31,7 +31,7 @@ def _by_clip(results: Results) -> Iterator[tuple[str, str]]:
     ids, after = [u.id for u in clips], [times(clips), *map(_block, _context(results))]
     for system in results.outcome.systems:
         outputs = outputs_of(results, system)
-        decision = _decision(results, system.name, ids, outputs)
+        decision = _decision(results, results.decide(system.name, "test", ids, outputs))
         blocks = before, decision, numbers(results, outputs), *after
         yield f"{system.name}/test/clips.tsv", _table(blocks)
 
@@ -64,7 +64,7 @@ def _by_speaker(results: Results) -> Iterator[tuple[str, str]]:
     ids = [clips[rows[0]].id for rows in members]
     for system in results.outcome.systems:
         means = pool(cells, outputs_of(results, system))
-        decision = _decision(results, system.name, ids, means)
+        decision = _decision(results, results.decide(system.name, "test" + BY_SPEAKER, ids, means))
         # The mean of the clips' intervals would be no interval for a speaker.
         blocks = before, decision, numbers(results, means[:, : target.width]), *after
         yield f"{system.name}/test/speakers.tsv", _table(blocks)
@@ -82,8 +82,8 @@ def _context(results: Results) -> tuple[Columns, Columns]:
     return facts, {name: [u.columns.get(name, "") for u in clips] for name in names}
 
 
-def _decision(results: Results, system: str, ids: Sequence[str], outputs: Array) -> Block:
-    return _block(results.decision_column("decision", results.decide(system, "test", ids, outputs)))
+def _decision(results: Results, decisions: Array) -> Block:
+    return _block(results.decision_column("decision", decisions))
 
 
 def _block(columns: Columns) -> Block:

@@ -15,9 +15,9 @@ from paraling.report.estimate import COEFFICIENT, PERCENT, Estimate
 from paraling.report.jackknife import FEWEST_SPEAKERS, Jackknife
 from paraling.report.markup import Table, listed
 from paraling.report.metric import Uar
-from paraling.report.outcome import System
-from paraling.report.results import Effect, Mistake, Results, Section
-from paraling.report.sample import Sample, Scored, first_rows
+from paraling.report.outcome import Scores
+from paraling.report.results import BY_SPEAKER, Effect, Mistake, Results, Section
+from paraling.report.sample import Sample, Scored, first_rows, pool
 from paraling.splits import encode
 
 MOST_CLASSES = 40
@@ -53,19 +53,26 @@ class ClassResults(Results):
         return self.classes.index(name)
 
     @cached_property
-    def thresholds(self) -> dict[str, Array]:
-        """Each system's operating point in each partition, if one was asked for or saved."""
-        outcome = self.outcome
+    def thresholds(self) -> dict[tuple[str, str], Array]:
+        """By system and split, the operating point in each partition, if one is asked for or saved.
+
+        Means over a speaker's clips spread less than single clips, so they have their own.
+        """
+        outcome, splits = self.outcome, ("test", "test" + BY_SPEAKER)
         if outcome.threshold is not None:
-            return {system.name: np.array([outcome.threshold]) for system in outcome.systems}
+            return {(outcome.systems[0].name, s): np.array([outcome.threshold]) for s in splits}
         if outcome.sensitivity is None and outcome.specificity is None:
             return {}
-        return {system.name: self._operating_points(system) for system in outcome.systems}
+        found: dict[tuple[str, str], Array] = {}
+        for system in outcome.systems:
+            points = np.array([self._operating_points(scores) for scores in system.heldout])
+            found |= {(system.name, split): points[:, k] for k, split in enumerate(splits)}
+        return found
 
     def decide(self, system: str, split: str, ids: Sequence[str], outputs: Array) -> Array:
-        if split != "test" or not self.thresholds:
+        if (system, split) not in self.thresholds:
             return outputs.argmax(axis=1)
-        thresholds = self.thresholds[system][[self.fold_of[id] for id in ids]]
+        thresholds = self.thresholds[system, split][[self.fold_of[id] for id in ids]]
         return operating.decide(outputs, self.positive, thresholds)
 
     def decision_column(self, heading: str, decisions: Array) -> dict[str, list[str]]:
@@ -181,7 +188,7 @@ class ClassResults(Results):
             aim = "specificity" if outcome.sensitivity is None else "sensitivity"
             yield (
                 f"Test decisions follow a threshold chosen on held-out {self.unit} for a {aim} of "
-                f"{PERCENT.text(getattr(outcome, aim))}. "
+                f"{PERCENT.text(getattr(outcome, aim))}%. "
                 "Dev figures and ranks take the likelier class."
             )
 
@@ -216,20 +223,21 @@ class ClassResults(Results):
         both = len(self.classes) == len(self.present) == 2
         return Detection(self, self.positive) if both else None
 
-    def _operating_points(self, system: System) -> Array:
-        outcome, points = self.outcome, []
-        for _, scores in zip(outcome.partitions, system.heldout, strict=True):
-            sample = self.sample_of(scores)
-            if len(set(sample.labels.tolist())) < 2:
-                raise UserError(
-                    "An operating point needs held-out clips of both classes. "
-                    "Put both in dev, or remove 'sensitivity' and 'specificity' from the conf."
-                )
-            aims = outcome.sensitivity, outcome.specificity
-            points.append(
-                operating.operating_point(sample.stack(scores), sample.labels, self.positive, *aims)
+    def _operating_points(self, heldout: Scores) -> list[float]:
+        """The threshold for clips, and that for speakers."""
+        sample, aims = self.sample_of(heldout), (self.outcome.sensitivity, self.outcome.specificity)
+        if len(np.unique(sample.labels)) < 2:
+            raise UserError(
+                "An operating point needs held-out clips of both classes. "
+                "Put both in dev, or remove 'sensitivity' and 'specificity' from the conf."
             )
-        return np.array(points)
+        posteriors, (cells, speakers) = sample.stack(heldout), self.speakers_of(sample)
+        return [
+            operating.operating_point(posteriors, sample.labels, self.positive, *aims),
+            operating.operating_point(
+                pool(cells, posteriors), speakers.labels, self.positive, *aims
+            ),
+        ]
 
     def _confusion(self, scored: Scored) -> Array:
         """Counts of clips, by true class and then by decision."""
@@ -270,6 +278,8 @@ class ClassResults(Results):
             "A speaker's decision comes from the mean posteriors of their clips. "
             "One who has several classes gets a decision for each."
         )
+        if self.thresholds and not self.is_evaluation:
+            about += " Its threshold is chosen on the held-out speakers' own means."
         plots = []
         if np.median(np.bincount(self.sample.speakers)) >= FEWEST_CLIPS_EACH:
             plots.append(partial(class_plots.speakers, self.shown, self.chance))

@@ -21,9 +21,11 @@ MOST_CODES = 8
 MOST_BANDS = 8
 FEWEST_IN_BAND = 10
 FEWEST_NUMBERED = 30
-"""So many speakers with a whole number each, and no two alike, have been numbered."""
-_PERSON = "patient|subject|participant|speaker|person|user|child|first|last|full|sur"
-_IDENTIFYING = re.compile(rf"({_PERSON}|)[\W_]*(name|id|no|number|)|.*(birth|e-?mail).*|dob")
+AGES = range(2, 120)
+_PERSON = "patient|subject|participant|speaker|person|user|child|first|last|full|sur|p|u|uu"
+_IDENTIFYING = re.compile(
+    rf"({_PERSON})?[\W_]*(name|id|no|number)?|dob|.*(e-?mail|birthday|birth.?date|date.of.birth).*"
+)
 
 
 @dataclass(frozen=True)
@@ -32,26 +34,21 @@ class Column:
 
     Attributes:
         levels: In the order in which they are shown.
-        level_of: The number of each clip's level, by utterance id.
+        level_of: Each clip's level, by utterance id.
+        crowded: Whether it has more values than can be levels, as a column of people would.
     """
 
     name: str
     levels: list[str]
-    level_of: dict[str, int]
+    level_of: dict[str, str]
+    crowded: bool = False
 
 
 def suitable(clips: Sequence[Utterance]) -> list[Column]:
     """The columns that vary, and that describe speakers or recordings without identifying them."""
-    speakers = encode([u.speaker for u in clips])
-    columns = []
-    for name in dict.fromkeys(name for u in clips for name in u.columns):
-        cells = [u.columns.get(name, "").strip() for u in clips]
-        if not _IDENTIFYING.fullmatch(name) and (found := _levels(cells, speakers)):
-            levels, numbers = found
-            columns.append(
-                Column(name, levels, dict(zip((u.id for u in clips), numbers, strict=True)))
-            )
-    return columns
+    names = dict.fromkeys(name for u in clips for name in u.columns)
+    found = (_column(name, clips) for name in names if not _IDENTIFYING.fullmatch(name))
+    return [column for column in found if column and len(column.levels) > 1]
 
 
 def numbers_in(cells: Iterable[str]) -> Array:
@@ -67,38 +64,44 @@ def _number(cell: str) -> float:
     return number if math.isfinite(number) else math.nan
 
 
-def _levels(cells: list[str], speakers: Array) -> tuple[list[str], list[int]] | None:
-    """A column's levels and each clip's, or None if it is constant or nearly unique to speakers."""
-    values = numbers_in(cells)
+def _column(name: str, clips: Sequence[Utterance]) -> Column | None:
+    """None if its values are nearly unique to speakers."""
+    cells = [u.columns.get(name, "").strip() for u in clips]
+    values, speakers = numbers_in(cells), encode([u.speaker for u in clips])
     known = ~np.isnan(values)
     texts = {cell for cell, is_number in zip(cells, known, strict=True) if not is_number}
-    distinct = np.unique(values[known])
-    if len(distinct) > max(MOST_CODES, len(texts)):
-        pairs = set(zip(values[known].tolist(), speakers[known].tolist(), strict=True))
-        if FEWEST_NUMBERED <= len(pairs) == len(distinct) and not (distinct % 1).any():
+    crowded = False
+    if len(np.unique(values[known])) > max(MOST_CODES, len(texts)):
+        if _is_numbering(values[known], speakers[known]):
             return None
         edges = _edges(values[known], speakers[known])
-        names = _bands(edges)
-        places = np.searchsorted(edges, values, side="right")
+        names, places = _bands(edges), np.searchsorted(edges, values, side="right")
         cells = [names[k] if ok else MISSING for k, ok in zip(places, known, strict=True)]
     else:
-        holders = Counter(
-            cell for cell, _ in set(zip(cells, speakers.tolist(), strict=True)) if cell
-        )
-        shared = sorted((c for c in holders if holders[c] > 1), key=lambda c: (-holders[c], c))
-        names = sorted(
-            shared[:MOST_LEVELS], key=lambda c: (np.nan_to_num(_number(c), nan=np.inf), c)
-        )
-        kept = set(names)
-        cells = [cell if cell in kept else OTHER if cell else MISSING for cell in cells]
-        if 2 * sum(holders[cell] for cell in shared) < holders.total():
+        shared = _shared_values(cells, speakers)
+        crowded, kept = len(shared) > MOST_LEVELS, set(shared[:MOST_LEVELS])
+        if not shared:
             return None
+        names = sorted(kept, key=lambda cell: (np.nan_to_num(_number(cell), nan=np.inf), cell))
+        cells = [cell if cell in kept else OTHER if cell else MISSING for cell in cells]
     present = set(cells)
-    levels = {
-        name: k
-        for k, name in enumerate(n for n in dict.fromkeys([*names, OTHER, MISSING]) if n in present)
-    }
-    return (list(levels), [levels[cell] for cell in cells]) if len(levels) > 1 else None
+    levels = [level for level in dict.fromkeys([*names, OTHER, MISSING]) if level in present]
+    return Column(name, levels, {u.id: cell for u, cell in zip(clips, cells, strict=True)}, crowded)
+
+
+def _is_numbering(values: Array, speakers: Array) -> bool:
+    """Whether these are whole numbers, many, each one speaker's own, and not ages."""
+    distinct, pairs = np.unique(values), set(zip(values.tolist(), speakers.tolist(), strict=True))
+    if (distinct % 1).any() or np.isin(distinct, AGES).all():
+        return False
+    return FEWEST_NUMBERED <= len(pairs) == len(distinct)
+
+
+def _shared_values(cells: list[str], speakers: Array) -> list[str]:
+    """The values that several speakers have, commonest first. None if most have their own."""
+    holders = Counter(cell for cell, _ in set(zip(cells, speakers.tolist(), strict=True)) if cell)
+    shared = sorted((c for c in holders if holders[c] > 1), key=lambda c: (-holders[c], c))
+    return shared if 2 * sum(holders[cell] for cell in shared) >= holders.total() else []
 
 
 def _edges(values: Array, speakers: Array) -> list[float]:

@@ -49,9 +49,12 @@ class Groups:
 
     def __init__(self, results: Results, columns: Sequence[Column]) -> None:
         self._results = results
+        # Where speakers are unknown, a column of many values may be what names them.
+        self._unnamed = {c.name for c in columns if c.crowded and not results.has_speakers}
         self.by_column: dict[str, dict[str, Group]] = {}
         for column in columns:
-            levels = np.array([column.level_of[id] for id in results.sample.ids])
+            numbers = {level: number for number, level in enumerate(column.levels)}
+            levels = np.array([numbers[column.level_of[id]] for id in results.sample.ids])
             self.by_column[column.name] = {
                 column.levels[level]: self._level(np.flatnonzero(levels == level))
                 for level in np.unique(levels)
@@ -76,7 +79,7 @@ class Groups:
             f"Figures that rest on fewer than {FEWEST_SHOWN} {results.unit}, or whose intervals "
             "say nothing, are left out."
         )
-        tables = [self._level_table(column) for column in self.by_column]
+        tables = [table for table in map(self._level_table, self.by_column) if table.rows]
         if len(results.final) > 1:
             tables += [self.balanced_table()]
         return Section("groups", "Groups", about, tables)
@@ -105,7 +108,8 @@ class Groups:
         parts = list(results.level_parts(results.sample))
         rows = []
         for level, group in self.by_column[column].items():
-            if group.sample.speaker_count < FEWEST_SHOWN:
+            unnamed = column in self._unnamed and level != BALANCED
+            if unnamed or group.sample.speaker_count < FEWEST_SHOWN:
                 continue
             counts = [len(group.sample), *[group.sample.speaker_count] * results.has_speakers]
             figures = [group.parts[p].text(top) if p in group.parts else "–" for p in parts]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
@@ -21,7 +22,8 @@ STAR = (
 Key = TypeVar("Key")
 
 FORMS = ("text", "markdown", "latex")
-_LONG_NAME = 24
+_LONG_NAME, _HEADING, _PAGE_WIDTH = 24, 12, 92
+"""In characters of a LaTeX table."""
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {
@@ -33,7 +35,7 @@ _LATEX = str.maketrans(
         "|": r"\textbar{}",
         "†": r"\dag{}",
         "−": "$-$",
-        "±": r"$\pm$",
+        "ρ": r"$\rho$",
         # After the \\ that ends a row, these would be read as its arguments.
         "[": "{[}",
         "]": "{]}",
@@ -69,11 +71,20 @@ class Table:
         return "\n".join([f"## {markdown(self.title)}", "", *lines])
 
     def latex(self) -> str:
-        """A longtable, since sixty systems overflow a page. Long names wrap."""
+        """A longtable, since sixty systems overflow a page.
+
+        Long names wrap. In a wide table so do headings, and intervals go under their figures.
+        """
+        names, *others = (max(map(len, c)) for c in zip(self.header, *self.rows, strict=True))
         header, *rows = ([latex(cell) for cell in row] for row in [self.header, *self.rows])
+        wide = min(names, _LONG_NAME) + sum(others) + 2 * len(others) > _PAGE_WIDTH
+        if wide:
+            header[1:] = [_stacked(textwrap.wrap(cell, _HEADING)) for cell in self.header[1:]]
+            for row, cells in zip(rows, self.rows, strict=True):
+                row[1:] = [_stacked(re.split(r" (?=\[)", cell)) for cell in cells[1:]]
         first = "l"
-        if any(len(row[0]) > _LONG_NAME for row in self.rows):
-            first = r"p{0.25\linewidth}"
+        if names > _LONG_NAME:
+            first = r"p{0.16\linewidth}" if wide else r"p{0.25\linewidth}"
             for row in rows:
                 row[0] = r"\raggedright " + re.sub(r"\\_|\+", r"\g<0>\\allowbreak{}", row[0])
         head, *lines = (" & ".join(row) + r" \\" for row in [header, *rows])
@@ -152,6 +163,12 @@ def markdown(text: str) -> str:
 
 def latex(text: str) -> str:
     return one_line(text).translate(_LATEX)
+
+
+def _stacked(lines: Sequence[str]) -> str:
+    if len(lines) < 2:
+        return latex("".join(lines))
+    return r"\begin{tabular}[t]{@{}r@{}}" + r" \\ ".join(map(latex, lines)) + r"\end{tabular}"
 
 
 def paired_cells(differences: Mapping[Key, Difference]) -> dict[Key, list[str]]:

@@ -42,13 +42,13 @@ class Measures:
         if len(results.outcome.partitions) > 1:
             clips = "all folds"
             used = (
-                "Every clip is train or dev in some fold, so none is set aside: a system built from "
-                "what this table shows needs new speakers to be tested on."
+                "Every clip is train or dev in some fold, so none is set aside: a system built "
+                "from what this table shows needs new speakers to be tested on."
             )
         about = (
             f"{results.effect_about} {used} Large corpora are measured on a sample. Nothing is "
-            "adjusted for age, sex or any other column, "
-            f"and no system need rely on these measures. {STAR}"
+            "adjusted for age, sex or any other column, and no system need rely on these "
+            f"measures. {STAR}"
         )
         title = f"Voice measures on {results.corpus_name}, {clips}"
         table = Table(title, [*header, results.effect_name, "p"], list(rows.values()))

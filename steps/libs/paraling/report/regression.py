@@ -82,11 +82,11 @@ class NumberResults(Results):
         return {}
 
     def describe(self, sample: Sample) -> dict[str, str]:
-        text, labels = self.metric.scale.text, sample.labels
-        low, median, high = map(text, np.quantile(labels, [0.25, 0.5, 0.75]))
+        labels = sample.labels
+        names = "mean", "standard deviation", "lower quartile", "median", "upper quartile"
+        figures = labels.mean(), labels.std(), *np.quantile(labels, [0.25, 0.5, 0.75])
         return {
-            "Label, mean ± SD": f"{text(labels.mean())} ± {text(labels.std())}",
-            "Label, median (quartiles)": f"{median} ({low}, {high})",
+            f"Label's {n}": self.metric.scale.text(x) for n, x in zip(names, figures, strict=True)
         }
 
     @cached_property
@@ -134,7 +134,8 @@ class NumberResults(Results):
             yield f"The 90% intervals of {self.top} hold only {coverage.text}% of the labels."
 
     def remarks(self) -> Iterator[str]:
-        yield "Chance is the MAE of always giving the median of the training labels."
+        labels = "this corpus's labels" if self.is_evaluation else "the training labels"
+        yield f"Chance is the MAE of always giving the median of {labels}."
 
 
 def _scatter(shown: dict[str, Scored]) -> Figure:

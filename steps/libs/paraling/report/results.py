@@ -19,6 +19,7 @@ from paraling.report.outcome import Outcome, Scores
 from paraling.report.sample import Sample, Scored, first_rows, pool
 
 BASELINE = "baseline_svm"
+BY_SPEAKER = " by speaker"
 OWN_FOLDS = 5
 """A saved model has no training clips, so its shortcuts are cross-validated over this many."""
 
@@ -111,7 +112,12 @@ class Results(ABC):
 
     @abstractmethod
     def decide(self, system: str, split: str, ids: Sequence[str], outputs: Array) -> Array:
-        """The class number or the value for each row of a system's outputs."""
+        """The class number or the value for each row of a system's outputs.
+
+        Args:
+            split: With ``BY_SPEAKER`` after it where each row is the mean of a speaker's clips.
+            ids: A clip of each row.
+        """
 
     @abstractmethod
     def decision_column(self, heading: str, decisions: Array) -> dict[str, list[str]]:
@@ -201,6 +207,12 @@ class Results(ABC):
             self._samples[wanted] = self.corpus.part(rows)
         return self._samples[wanted]
 
+    def speakers_of(self, sample: Sample) -> tuple[Array, Sample]:
+        """The ``speaker_cells`` of a sample, and a sample with one row for each."""
+        cells = self.speaker_cells(sample.utterances)
+        labels = self.pooled_labels(cells, sample.labels)
+        return cells, replace(sample.part(first_rows(cells)), labels=labels)
+
     @property
     def is_evaluation(self) -> bool:
         """Whether a saved model is tested, so that nothing was trained on this corpus."""
@@ -273,11 +285,9 @@ class Results(ABC):
         """Each system's decisions from each speaker's mean outputs, if there are speakers."""
         if not self.has_speakers:
             return {}
-        cells = self.speaker_cells(self.sample.utterances)
-        labels = self.pooled_labels(cells, self.sample.labels)
-        speakers = replace(self.sample.part(first_rows(cells)), labels=labels)
+        cells, speakers = self.speakers_of(self.sample)
         return {
-            name: self._score(name, self.split, speakers, pool(cells, scored.outputs))
+            name: self._score(name, self.split + BY_SPEAKER, speakers, pool(cells, scored.outputs))
             for name, scored in self.final.items()
         }
 

@@ -97,7 +97,7 @@ def _row(results: Results, system: System, split: str) -> dict[str, object]:
 
 def _final(findings: Findings, system: System) -> dict[str, object]:
     """The columns that only the report's own split fills."""
-    results, row = findings.results, {}
+    results, row = findings.results, dict[str, object]()
     metric = results.metric.name.lower()
     if results.by_speaker:
         row |= _cells(f"speaker_{metric}", results.by_speaker[system.name].score)
