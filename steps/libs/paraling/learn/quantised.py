@@ -12,6 +12,11 @@ _WEIGHT_STEPS = 63
 
 _ROTATION = 32
 
+# oneDNN's product is called as a convolution of size 1, which keeps its weights packed on AVX2.
+_BYTES = 1.0, 128  # The input's scale and zero point.
+_POINTWISE = [1, 1], [0, 0], [1, 1], 1  # Stride, padding, dilation and groups.
+_PLAIN_FLOATS = 1.0, 0, torch.float32, "none", (), ""  # The output has no scale or activation.
+
 
 class QuantisedLinear(nn.Module):
     """Dynamic quantisation with a scale for each output and a scale for each frame.
@@ -31,7 +36,9 @@ class QuantisedLinear(nn.Module):
         weight = self._rotated(weight)
         self._scales = _scales(weight, _WEIGHT_STEPS).ravel()
         integers = (weight / self._scales[:, None]).round_().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(integers, None)
+        self._packed = torch.ops.onednn.qconv_prepack(
+            integers[..., None, None], self._scales, *_BYTES, *_POINTWISE, None
+        )
         self._zero_points = torch.zeros(len(weight), dtype=torch.long)
         self._bias = torch.zeros(len(weight)) if bias is None else bias.clone()
 
@@ -41,11 +48,12 @@ class QuantisedLinear(nn.Module):
         scales = _scales(rows, _INPUT_STEPS)
         # The cast truncates, so adding a half rounds. Going through int16 is several times faster.
         unsigned = rows.mul_(scales.reciprocal()).add_(128.5).short().byte()
-        products = torch.ops.onednn.qlinear_pointwise(
-            *(unsigned, 1.0, 128),
-            *(self._packed, self._scales, self._zero_points),
-            *(None, 1.0, 0, torch.float32, "none", [], ""),
+        image = torch.ops.onednn.qconv_pointwise(
+            *(unsigned[None, :, None].permute(0, 3, 1, 2), *_BYTES),
+            *(self._packed, self._scales, self._zero_points, None, *_POINTWISE),
+            *_PLAIN_FLOATS,
         )
+        products = image[0, :, :, 0].T
         torch.addcmul(self._bias, products, scales, out=products)
         return products.view(*frames.shape[:-1], -1)
 
