@@ -9,9 +9,12 @@ nodes:
   whisper_high: {kind: part, inputs: [whisper], number: 3, of: 3}
 
 systems:
-  ridge_whisper_low: {kind: kernel_ridge, inputs: [whisper_low], tune: folds}
-  ridge_whisper_middle: {kind: kernel_ridge, inputs: [whisper_middle], tune: folds}
-  ridge_whisper_high: {kind: kernel_ridge, inputs: [whisper_high], tune: folds}
+  ridge_whisper_low:
+    {kind: kernel_ridge, inputs: [whisper_low], tune: folds, augment: [slow, fast]}
+  ridge_whisper_middle:
+    {kind: kernel_ridge, inputs: [whisper_middle], tune: folds, augment: [slow, fast]}
+  ridge_whisper_high:
+    {kind: kernel_ridge, inputs: [whisper_high], tune: folds, augment: [slow, fast]}
   ridge_whisper:
     kind: linear_fusion
     inputs: [ridge_whisper_low, ridge_whisper_middle, ridge_whisper_high]

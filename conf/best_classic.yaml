@@ -1,6 +1,6 @@
 # The most accurate system that needs no pretrained model, for any task. docs/accuracy.md has more.
 # Its features come after `levelled`, so it ignores gain and the silence around a sound.
-augment_up_to: 3000
+augment_up_to: 2500  # Copies triple the work, and a larger corpus trains without them.
 
 nodes:
   levelled: {kind: level}

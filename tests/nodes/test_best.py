@@ -74,7 +74,7 @@ def test_the_parts_of_a_vector_make_it_up():
         graph.entry("x", {"kind": "part", "number": 4})
 
 
-@pytest.mark.parametrize("system", ["best_classic", "best"])
+@pytest.mark.parametrize("system", ["best_classic", "best", "best_large"])
 def test_the_best_systems_hear_levelled_audio_and_the_papers_raw(system):
     both = conf.load([ROOT / "conf/cold.yaml", ROOT / f"conf/{system}.yaml"]).graph
 

@@ -24,6 +24,7 @@ class Encoder(Feature):
     yields = "vector"
     memory_gb = 6
     gpu = True
+    gpu_from_hours = 0
 
     model: str = Field(
         "openai/whisper-base", description="This is a name on the model hub, or a folder."
