@@ -47,7 +47,7 @@ def ours(table: Path, folder: Path, jobs: int) -> Lap:
     timed = lap(ROOT / "egs/cold/run.sh", *options, "--systems", "baseline_svm", "--folds", 3)
     (results,) = folder.glob("exp/*/results.tsv")
     with results.open(newline="") as file:
-        (row,) = (r for r in csv.DictReader(file, delimiter="\t") if r["split"] == "cv")
+        (row,) = (r for r in csv.DictReader(file, delimiter="\t") if r["split"] == "test")
     shutil.rmtree(folder)  # Or the next round would find its work done.
     return timed._replace(printed=row["uar"])
 
