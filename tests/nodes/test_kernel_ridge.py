@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from examples import planted
 from paraling.learn import kernel_ridge
-from paraling.metrics import balanced_weights
+from paraling.metrics import balanced_weights, uar
 from paraling.nodes.classifiers.kernel_ridge import KernelRidge
 from paraling.nodes.examples import Examples
 from paraling.targets import Classes, Number
@@ -96,6 +96,15 @@ def test_the_approximation_converges_on_singular_kernels(kind, width):
         scores = node.score(state, *data.inputs)
         assert np.abs(scores).max() < 2
         np.testing.assert_allclose(node.score(state, data.inputs[0][5:6])[0], scores[5], atol=2e-3)
+
+
+def test_a_fit_on_many_clips_searches_with_fewer_landmarks_and_learns_the_curve(monkeypatch):
+    counts, landmarks = [], kernel_ridge.landmarks
+    monkeypatch.setattr(kernel_ridge, "landmarks", lambda *a: counts.append(a[2]) or landmarks(*a))
+    node, test = KernelRidge(tune="folds", exact_up_to=100, landmarks=150), curved(900, 50, seed=2)
+    scores = node.apply(node.fit(curved(900, 50), rng()).state, *test.inputs)
+    assert counts == [50] * 5 + [150]
+    assert uar(test.labels, scores.argmax(axis=1)) > 0.7
 
 
 def test_memory_grows_with_the_clips_and_the_model_does_not():

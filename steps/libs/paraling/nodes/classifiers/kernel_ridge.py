@@ -17,6 +17,9 @@ from paraling.targets import Target
 SOLUTION = ("duals", "slopes", "levels", "bias")
 """The entries of a state that differ between penalties. An exact solution has only the first."""
 
+SEARCH_SAVING = 3
+"""The many models that only compare penalties have this many times fewer landmarks."""
+
 
 class KernelRidge(Classifier):
     """Least squares with a Gaussian kernel, on standardised and squashed vectors.
@@ -55,7 +58,7 @@ class KernelRidge(Classifier):
         "approximated, so that time and memory grow only in proportion to the clips.",
     )
     landmarks: int = Field(
-        1536,
+        3072,
         ge=1,
         le=16_384,
         description="An approximated model keeps this many cluster means in the place of its "
@@ -67,7 +70,7 @@ class KernelRidge(Classifier):
 
     def memory(self, clips: int, seconds: float) -> float:
         exactly = 20 * min(clips, self.exact_up_to) ** 2
-        return gigabytes(clips) + max(exactly, 32 * clips * min(clips, self.landmarks)) / 2**30
+        return gigabytes(clips) + max(exactly, 24 * clips * min(clips, self.landmarks)) / 2**30
 
     def candidates(self) -> list[Candidate]:
         return [{"penalty": penalty} for penalty in sorted(set(self.penalties))]
@@ -91,7 +94,8 @@ class KernelRidge(Classifier):
         """Exact models of all folds share one kernel matrix, and so the final model's scaler."""
         whole = data.augmented()
         if len(whole) > self.exact_up_to:
-            return super().held_out_scores(data, held, rng)
+            smaller = self.model_copy(update={"landmarks": -(-self.landmarks // SEARCH_SAVING)})
+            return Classifier.held_out_scores(smaller, data, held, rng)
         if (key := (self, data.rows.tobytes())) not in data.shared:
             state, vectors = self._prepare(whole)
             data.shared[key] = self._kernel(state | _kept(vectors)).matrix()
