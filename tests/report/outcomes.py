@@ -54,7 +54,10 @@ def make_outcome(
         return System(
             *(name, "svm", scores, dev, skill == 1, {"test": 70.2}, ({"c": 0.01},)),
             heldout=tuple({id: by_id[id] for id in dev} for _, dev, _ in partitions),
-            nodes={"compare": {"kind": "compare"}, name: {"kind": "svm"}},
+            nodes={
+                "compare": {"kind": "compare"},
+                name: {"kind": "svm", "augment": ["compare+slow"]},
+            },
         )
 
     return Outcome(

@@ -354,6 +354,7 @@ def test_the_methods_and_the_corpus_are_described():
     assert re.search(
         r"strong has these parts: compare \(the 6373 ComParE .*strong \(a linear", text
     )
+    assert "altered copies of its clips: slow." in text
     assert "3-fold cross-validation over speakers, on 288 clips of 36 speakers" in text
     table = tables.corpus(score(make_outcome()))
     assert table.header[1:] == ["All", "Train", "Dev", "Test"]

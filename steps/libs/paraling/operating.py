@@ -17,9 +17,6 @@ def positive_class(classes: Sequence[str], labels: Iterable[str | None]) -> str:
     return min(classes, key=lambda name: (name.lower() in NEGATIVES, counts[name]))
 
 
-rarer_class = positive_class
-
-
 def operating_point(
     posteriors: Array,
     labels: Array,

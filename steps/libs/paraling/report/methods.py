@@ -26,7 +26,9 @@ def _system(system: System) -> Iterator[str]:
         parts = (f"{listed(names)} ({_summary(kind)})" for kind, names in by_kind.items())
         yield f"From audio to decision, {system.name} has these parts: {'; '.join(parts)}."
     if copies := [name for node in system.nodes.values() for name in node.get("augment", ())]:
-        yield f"Training also used altered copies of its clips: {listed(sorted(set(copies)))}."
+        # The copy of a feature is called FEATURE+AUGMENTATION.
+        names = sorted({name.rpartition("+")[2] for name in copies})
+        yield f"Training also used altered copies of its clips: {listed(names)}."
 
 
 def _summary(kind: str) -> str:
