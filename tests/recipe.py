@@ -2,6 +2,8 @@
 
 import csv
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -79,3 +81,30 @@ def rows_of(directory):
         {"file": u.source.location, "label": u.label, "speaker": u.speaker, "split": u.split}
         for u in manifest.load(directory / "data").utterances
     ]
+
+
+def guides_corpus(rows, folder):
+    """The label table and the recordings with which the manual's examples start."""
+    (folder / "my/audio").mkdir(parents=True)
+    table = []
+    for k, row in enumerate(rows[::2]):
+        shutil.copy(row["file"], folder / f"my/audio/ben_{k}.wav")
+        table.append(
+            {"file": f"audio/ben_{k}.wav", "label": row["label"], "speaker": row["speaker"]}
+        )
+    write_tsv(folder / "my/labels.tsv", table)
+    return table
+
+
+def follow(page, folder, execute, python, recipe="egs/cold/run.sh"):
+    """Save a page's blocks that start with a file's name, run its shell, and then its Python."""
+    text, script = (ROOT / "docs" / page).read_text(), ""
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        if named := re.match(r"# (\S+\.(?:py|yaml))\n", block):
+            (folder / named[1]).write_text(block)
+        elif language == "python":
+            script += block
+        else:
+            execute("bash", "-e", "-c", ". ./path.sh\n" + block.replace("egs/cold/run.sh", recipe))
+    if script:
+        execute(python, "-c", script)

@@ -7,21 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from recipe import ROOT, call, read_tsv, results, write_tsv
+from recipe import ROOT, call, follow, guides_corpus, read_tsv, results
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-
-
-def follow(page, clone):
-    """Save each block that starts with a file's name, and run the others."""
-    text = (ROOT / "docs" / page).read_text()
-    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        if named := re.match(r"# (\S+\.(?:py|yaml))\n", block):
-            (clone / named[1]).write_text(block)
-        elif language == "python":
-            call([sys.executable, "-c", block], cwd=clone)
-        else:
-            call(["bash", "-e", "-c", f". ./path.sh\n{block}"], cwd=clone)
 
 
 def test_the_manuals_commands_work(rows, tmp_path):
@@ -30,20 +18,12 @@ def test_the_manuals_commands_work(rows, tmp_path):
         shutil.copytree(ROOT / part, tmp_path / part, symlinks=True, ignore=skipped)
     for name in "path.sh", "cmd.sh":
         shutil.copy(ROOT / name, tmp_path)
-    (tmp_path / "my/audio").mkdir(parents=True)
-    table = []
-    for k, row in enumerate(rows[::2]):
-        shutil.copy(row["file"], tmp_path / f"my/audio/ben_{k}.wav")
-        table.append(
-            {"file": f"audio/ben_{k}.wav", "label": row["label"], "speaker": row["speaker"]}
-        )
-    write_tsv(tmp_path / "my/labels.tsv", table)
-
-    for page in "guide.md", "recipes.md", "extending.md":
-        follow(page, tmp_path)
+    table = guides_corpus(rows, tmp_path)
+    for page in "guide.md", "recipes.md", "steps.md", "extending.md":
+        follow(page, tmp_path, lambda *words: call(words, cwd=tmp_path), sys.executable)
     assert len(read_tsv(tmp_path / "predictions.tsv")) == len(table)
     assert ("mine", "test") in results(tmp_path / "my/exp/mine")
-    assert "### `centroid`" in (tmp_path / "docs/kinds.md").read_text()
+    assert (tmp_path / "my/fused/scores.scp").exists()
 
 
 def test_the_conf_reference_is_current():

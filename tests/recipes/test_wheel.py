@@ -1,15 +1,17 @@
 """The recipes from a built wheel, installed outside the clone."""
 
 import os
+import shutil
 import site
 import subprocess
 import sys
 import venv
 import zipfile
+from functools import partial
 
 import pytest
 
-from recipe import ROOT, results, write_tsv
+from recipe import ROOT, follow, guides_corpus, results, write_tsv
 
 
 @pytest.fixture(scope="module")
@@ -27,13 +29,15 @@ def installed(tmp_path_factory):
     return folder / "env/bin/paraling", wheel
 
 
-def use(*words, cwd):
-    env = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "PARALING_ROOT")} | {
-        "PATH": os.defpath
-    }
+def use(*words, cwd, ok=True):
+    env = {
+        k: v
+        for k, v in os.environ.items()
+        if k not in ("PYTHONPATH", "PARALING_ROOT", "PARALING_KINDS")
+    } | {"PATH": os.defpath}
     done = subprocess.run(words, cwd=cwd, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    assert (done.returncode == 0) == ok and "Traceback" not in done.stderr, done.stderr
+    return done.stdout if ok else done.stderr
 
 
 def test_the_wheel_has_every_step(installed):
@@ -66,3 +70,32 @@ def test_init_makes_a_recipe_whose_edits_count(installed, rows, tmp_path):
     table = write_tsv(tmp_path / "labels.tsv", rows)
     use("my recipe/run.sh", "--corpus", table, "--systems", "mine", cwd=tmp_path)
     assert ("mine", "test") in results(tmp_path / "my recipe/exp/default")
+
+
+def test_the_manuals_python_works(installed, rows, tmp_path):
+    guides_corpus(rows, tmp_path)
+    follow("python.md", tmp_path, partial(use, cwd=tmp_path), installed[0].with_name("python"))
+    assert ("baseline_svm", "test") in results(tmp_path / "my/exp/default_folds3")
+
+
+def test_own_kinds_run_beside_a_recipe_and_their_model_refuses_other_code(
+    installed, rows, tmp_path
+):
+    use(installed[0], "init", "cold", "recipe", cwd=tmp_path)
+    here = partial(use, cwd=(folder := tmp_path / "recipe"))
+    guides_corpus(rows, folder)
+    here("./run.sh", "--corpus", "my/labels.tsv", "--dir", "my", "--stop-stage", "0")
+    follow("extending.md", folder, here, None, recipe="./run.sh")
+    assert ("mine", "test") in results(folder / "my/exp/mine")
+
+    model, kind = folder / "my/exp/mine/mine/model", folder / "local/kinds/envelope.py"
+    words = model, "my/audio/ben_1.wav"
+    predict = partial(here, installed[0].with_name("python"), "steps/predict.py", *words)
+    answer = predict()
+    kind.write_text(kind.read_text() + "# Only a comment.\n")
+    assert predict() == answer
+    # Code in a model's own folder is never looked at, even from within it.
+    shutil.copytree(folder / "local", model / "local")
+    assert "PARALING_KINDS" in use(installed[0], "predict", ".", "x.wav", cwd=model, ok=False)
+    kind.write_text(kind.read_text().replace("np.abs(audio)", "np.square(audio)"))
+    assert "envelope.py with the fingerprint" in predict(ok=False)
