@@ -70,3 +70,17 @@ def test_with_no_place_beside_the_source_or_in_a_home_jobs_still_share_code(jobs
     (cold, folder), (warm, _) = jobs(2, **env)
     assert (cold, warm) == (0, 1)
     assert folder.startswith(str(tmp_path / "paraling-numba-"))
+
+
+def test_the_job_that_compiles_and_those_that_load_give_the_same_bits(tmp_path):
+    script = """
+import hashlib, numpy as np
+from paraling.nodes.features.pitch import Pitch
+time = np.arange(16000) / 16000
+noise = np.random.default_rng(0).normal(size=16000)
+clip = np.float32(np.sin(2 * np.pi * 120 * time * (1 + time)) + 0.3 * noise)
+print(hashlib.sha256(Pitch().extract(clip).tobytes()).hexdigest())
+"""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (subprocess.check_output([sys.executable, "-c", script], env=env) for _ in "12")
+    assert first == second

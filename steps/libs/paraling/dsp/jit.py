@@ -6,6 +6,7 @@ while the others wait for the result.
 """
 
 import hashlib
+import inspect
 import os
 import stat
 import tempfile
@@ -18,6 +19,7 @@ from typing import Any
 import numba
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
 
 _SECONDS_TO_WAIT = 120
@@ -28,6 +30,9 @@ def njit(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     """Compile a function on its first call, and keep the code. The options are numba's."""
     if function is None:
         return partial(njit, **options)
+    # A call would reach one version of a function in the job that compiled it and another in jobs
+    # that load it, and under fastmath the two may round differently.
+    options["forceinline"] = "fastmath" in options
     dispatcher = numba.njit(**options)(function)
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return dispatcher
@@ -55,6 +60,13 @@ class _SharedCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self.held = ExitStack()
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """numba watches only the function's own file, and not those of the functions it calls."""
+        used = map(self._py_func.__globals__.get, self._py_func.__code__.co_names)
+        files = {inspect.getfile(f.py_func) for f in used if isinstance(f, Dispatcher)} | {__file__}
+        sources = b"".join(Path(file).read_bytes() for file in sorted(files))
+        return super()._index_key(sig, codegen), hashlib.sha256(sources).hexdigest()
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         if found := super().load_overload(sig, target_context):

@@ -128,9 +128,10 @@ def _check_inputs(name: str, entries: Graph) -> None:
             f"{', ...' * node.repeats}], but its inputs give [{', '.join(forms)}]"
         )
     for position, (given, expected) in enumerate(zip(inputs, node.expects, strict=False), 1):
-        # Nothing is known of what another program made, so that is taken on trust.
+        # A kind that declares nothing of its output, such as a Kaldi table, is taken on trust.
         source = entries[given].node if given in entries else None
-        if expected and source and source.takes and source.provides != expected:
+        declared = source and (source.provides or source.dimension())
+        if expected and source and declared and source.provides != expected:
             raise UserError(
                 f"{name}: input {position} of kind '{entries[name].kind}' must give {expected}, "
                 f"which '{given}' does not"
