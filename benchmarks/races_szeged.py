@@ -39,8 +39,8 @@ def races() -> Iterator[Race]:
         data = _examples(list(rng.standard_normal((clips, 570, 39), np.float32)), clips // 2)
         dnn = FrameDnn(epochs=1)
         ours = partial(dnn.train, data, [np.arange(clips)], rng)
-        theirs = {"torch": partial(_their_epoch, data, dnn)}
-        yield Race("frame DNN epoch", f"{570 * clips} frames", 1, ours, theirs)
+        theirs = partial(_their_epoch, data, dnn)
+        yield Race("frame DNN epoch", f"{570 * clips} frames", 1, ours, {"torch": theirs})
 
 
 def _examples(clips: list[Array], rare: int) -> Examples:

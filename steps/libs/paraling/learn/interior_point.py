@@ -37,7 +37,7 @@ def solve(
     """
     vectors = np.asarray(vectors, np.float64)
     if vectors.shape[1] > len(vectors):  # Fewer values give the same inner products.
-        vectors = np.linalg.qr(vectors.T, mode="r").T
+        vectors = np.transpose(np.linalg.qr(vectors.T, mode="r"))
     design = np.column_stack([vectors, np.ones(len(goals))])
     duals = np.array([cost * _optimum(design, goals, lower, upper, cost) for cost in costs])
     # Where a range of biases ties, LibSVM takes its middle.

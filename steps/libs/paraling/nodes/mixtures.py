@@ -41,6 +41,10 @@ class MixtureTrainer(Trainable):
         description="A mixture learns from at most this many frames, drawn at random.",
     )
 
+    def memory(self, clips: int, seconds: float) -> float:
+        """The frames drawn, at 100 a second and up to 256 values each."""
+        return 1 + min(100 * seconds, self.max_frames) * 4 * 256 / 2**30
+
     def affordable(self, size: int, frames: int, source: str) -> int:
         """``size``, or as much of it as the ``frames`` of ``source`` can train."""
         frames = min(frames, self.max_frames)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from paraling.arrays import Array, State
 from paraling.learn import cosine
+from paraling.learn.vectors import gigabytes
 from paraling.nodes.classifier import Candidate, Classifier
 from paraling.nodes.examples import Examples, joined
 
@@ -30,6 +31,9 @@ class Cosine(Classifier):
     threshold: bool = Field(
         True, description="With two classes, the threshold moves to where the held-out UAR is best."
     )
+
+    def memory(self, clips: int, seconds: float) -> float:
+        return gigabytes(clips)
 
     def train(
         self, data: Examples, candidates: Sequence[Candidate], rng: np.random.Generator
