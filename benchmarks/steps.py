@@ -15,6 +15,7 @@ from benchmarks.race import seconds, take_one_core
 from paraling import cli, load
 
 MINUTES = 20
+NOT_OURS = "compare_opensmile", "egemaps", "w2v_bert", "wav2vec2", "whisper"
 
 
 def main() -> None:
@@ -34,7 +35,7 @@ def main() -> None:
         print(f"| Feature | 1 min | {MINUTES} min in 3 s clips | {MINUTES} min in 2 min clips |")
         print("| --- | ---: | ---: | ---: |")
         for conf in sorted(features.ROOT.glob("conf/feats/*.yaml")):
-            if conf.stem not in {*features.PARTS, "compare_opensmile", "whisper", "wav2vec2"}:
+            if conf.stem not in {*features.PARTS, *NOT_OURS}:
                 steps = [partial(features.ours, conf.stem, data, work / "out") for data in sizes]
                 steps[0]()
                 cells = " | ".join(f"{seconds(step):.1f}" for step in steps)

@@ -132,7 +132,9 @@ def test_posteriors_are_those_of_torchs_own_layers_on_each_clip_alone(monkeypatc
     monkeypatch.setattr(frame_dnn, "BLOCK", 17)
     data, node = planted(["frames"], classes=3), FrameDnn(**TINY, folds=3, context=5, epochs=1)
     state = node.fit(data, rng()).state
-    clips = [data.inputs[0][0][:1], *data.inputs[0][:9], data.inputs[0][0][:2]]
+    # The last clip is alone in its run, and has no frame for two of the networks.
+    clips = [data.inputs[0][0][:2], *data.inputs[0][:6], np.vstack(data.inputs[0][:5])]
+    clips.append(clips[0][:1])
     w1, b1, w2, b2 = (torch.tensor(state[f"layer{k}"]) for k in range(4))
     linear = torch.nn.functional.linear
     for clip, posteriors in zip(clips, node.apply(state, clips), strict=True):
