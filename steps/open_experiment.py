@@ -8,7 +8,7 @@ Example:
 import own_python  # noqa: F401
 
 from paraling import cli
-from paraling.experiment import conf, lock, start
+from paraling.experiment import catalog, conf, lock, start
 
 
 def main() -> None:
@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--lock", type=int, metavar="FD", help="then lock this open file")
     start.add_arguments(parser)
     args = parser.parse_args()
-    confs = conf.with_implied(args.confs, conf.listed(args.systems))
+    confs = catalog.with_implied(args.confs, conf.listed(args.systems))
     conf.load(confs).select(args.systems)
     print(start.name_of(confs[1:], args.folds))
     if args.lock is not None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import own_python  # noqa: F401
 
 from paraling import cli, report
-from paraling.experiment import conf, start
+from paraling.experiment import catalog, conf, start
 from paraling.experiment.folder import Experiment
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("--stage", type=int, default=0, help="work before this must be current")
     start.add_arguments(parser)
     args = parser.parse_args()
-    confs = conf.with_implied(args.confs, conf.listed(args.systems))
+    confs = catalog.with_implied(args.confs, conf.listed(args.systems))
     start.plan_experiment(
         Experiment(args.exp), confs, args.systems, args.folds, args.stage, report.FILES
     )

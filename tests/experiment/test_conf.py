@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraling.errors import UserError
-from paraling.experiment import conf
+from paraling.experiment import catalog, conf
 from paraling.io import yamlfile
 from recipe import ROOT
 
@@ -145,7 +145,7 @@ def test_any_tree_loads_or_is_refused(tmp_path_factory, tree):
 )
 def test_a_system_brings_the_conf_that_defines_it(systems, overlays, implied):
     paths = [ROOT / f"conf/{name}.yaml" for name in ("cold", *overlays)]
-    assert [path.stem for path in conf.with_implied(paths, systems)] == [
+    assert [path.stem for path in catalog.with_implied(paths, systems)] == [
         "cold",
         *implied,
         *overlays,

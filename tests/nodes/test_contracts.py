@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from examples import planted
-from paraling.experiment import conf
+from paraling.experiment import catalog, conf
 from paraling.io import statefile
 from paraling.metrics import uar
 from paraling.nodes import graph, kinds
@@ -48,7 +48,7 @@ def test_a_feature_is_finite_and_of_its_size_on_awkward_audio(path):
             for array in values.values():
                 array.flags.writeable = False
             values[key] = entry.node.extract(*(values[given] for given in entry.inputs))
-        output = values[conf.last_node(path)]
+        output = values[catalog.last_node(path)]
         assert output.dtype == np.float32 and output.size and np.isfinite(output).all(), name
         assert output.ndim == {"frames": 2, "vector": 1}[needed[path.stem].node.yields]
         widths.add(output.shape[-1])

@@ -5,7 +5,7 @@ import pytest
 
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
-from paraling.experiment import conf
+from paraling.experiment import catalog
 from paraling.nodes import graph, kinds
 from paraling.nodes.running import apply_graph
 from voice.signals import glottal_flow, scaled, spoken
@@ -36,7 +36,7 @@ FRAMES = [
 
 
 def extract(feature, audio):
-    nodes, name = conf.feature(feature)
+    nodes, name = catalog.feature(feature)
     return nodes[name].node, apply_graph(nodes, {}, [audio])[name][0]
 
 

@@ -9,7 +9,7 @@ from benchmarks.pitch_agreement import praat
 from paraling.dsp.glottal import flow_derivative
 from paraling.dsp.grid import HOP, RATE, WINDOW
 from paraling.dsp.perturbation import jitter_and_shimmer
-from paraling.experiment import conf
+from paraling.experiment import catalog
 from paraling.nodes.features.lvq import Lvq
 from paraling.nodes.features.pitch import Pitch
 from voice.signals import VOWELS, glottal_flow, harmonic, rough_voice, scaled, spoken, steady_pitch
@@ -85,7 +85,7 @@ def test_recovers_the_quotient_of_planted_pulses(vowel, hertz, tolerance):
 
 
 def test_the_conf_chooses_the_closed_phase_and_older_models_keep_their_values():
-    assert conf.feature("lvq")[0]["lvq"].node.quotient_method == "closed_phase"
+    assert catalog.feature("lvq")[0]["lvq"].node.quotient_method == "closed_phase"
     released = [0.0051472, 0.031244, 0.066985, -20.96, -27.458]  # from version 0.1.0
     audio = scaled(spoken(rough_voice(0.01, 0.05)[0]))
     np.testing.assert_allclose(quality(audio, 123), released, rtol=1e-3)

@@ -60,9 +60,9 @@ def export(
 
 @cache
 def _feature(feature: str) -> tuple["Graph", str]:
-    from paraling.experiment import conf
+    from paraling.experiment import catalog
 
-    graph, name = conf.feature(feature)
+    graph, name = catalog.feature(feature)
     if graph[name].node.yields != "vector":
         raise UserError(
             f"'{name}' yields {graph[name].node.yields}, and a table needs one vector for each "

@@ -12,7 +12,7 @@ from paraling.arrays import Array
 from paraling.dsp.grid import RATE
 from paraling.errors import UserError
 from paraling.estimators import cache
-from paraling.experiment import conf
+from paraling.experiment import catalog
 from paraling.nodes.graph import Graph
 
 
@@ -61,7 +61,7 @@ class Features(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _graph(self) -> tuple[Graph, str]:
-        graph, name = conf.feature(os.fspath(self.feature))
+        graph, name = catalog.feature(os.fspath(self.feature))
         if (form := graph[name].node.yields) != "vector":
             raise UserError(f"'{name}' yields {form}, and not one vector for each clip")
         return graph, name

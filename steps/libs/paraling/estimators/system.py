@@ -16,7 +16,7 @@ from paraling import modelfolder, splits
 from paraling.arrays import Array, State
 from paraling.errors import UserError
 from paraling.estimators import cache
-from paraling.experiment import conf
+from paraling.experiment import catalog, conf
 from paraling.experiment.plan import PROFILE
 from paraling.io import files
 from paraling.nodes import fitting, rewriting, running
@@ -106,7 +106,7 @@ class System(BaseEstimator):  # type: ignore[misc]
         material = _material(ids, target.encode(labels), _speakers(ids, groups), target)
         if settings.options.speaker_norm:
             rewriting.require_variation(labels, list(material.speakers.values()))
-        needed = conf.feature(f"conf/feats/{PROFILE}.yaml")[0] | ancestry(graph, [name])
+        needed = catalog.feature(f"conf/feats/{PROFILE}.yaml")[0] | ancestry(graph, [name])
         tables = cache.extract(needed, clips, self.memory, self.n_jobs)
         seed = settings.options.seed if self.random_state is None else self.random_state
         with settings.options.on_device():
@@ -138,12 +138,13 @@ class System(BaseEstimator):  # type: ignore[misc]
 
     def _conf(self) -> tuple[conf.Conf, str]:
         name = os.fspath(self.system)
-        layers = list(self.config) if isinstance(self.config, list | tuple) else [self.config]
-        overlays = [conf.layer(layer) for layer in layers if layer is not None]
+        single = isinstance(self.config, str | os.PathLike | Mapping)
+        layers: Any = [self.config] if single else self.config or []
+        overlays = list(map(catalog.layer, layers))
         if Path(name).suffix in (".yaml", ".yml"):
-            overlays.insert(0, conf.find(name))
-            name = conf.last_system(conf.find(name))
-        paths = conf.with_implied([conf.of_recipe(self.recipe), *overlays], [name])
+            overlays.insert(0, catalog.find(name))
+            name = catalog.last_system(catalog.find(name))
+        paths = catalog.with_implied([catalog.of_recipe(self.recipe), *overlays], [name])
         settings = conf.load(paths)
         (name,) = settings.select(name)
         return settings, name
@@ -170,7 +171,7 @@ def _material(
     owners, rng = splits.encode(list(speakers.values())), np.random.default_rng(0)
     dev = splits.divide(target.strata(labels), owners, [1 - DEV_SHARE, DEV_SHARE], rng) == 1
     dev &= target.can_train(labels[~dev])
-    train_ids, dev_ids = ([ids[i] for i in np.flatnonzero(side)] for side in (~dev, dev))
+    train_ids, dev_ids = ([ids[i] for i in np.flatnonzero(side).tolist()] for side in (~dev, dev))
     by_id = dict(zip(ids, labels.tolist(), strict=True))
     return Material(train_ids, dev_ids, by_id, speakers, target)
 

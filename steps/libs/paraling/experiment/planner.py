@@ -99,51 +99,59 @@ class _Planner:
 
     def add(self, partition: Partition) -> None:
         """Plan every node on one partition."""
-        sides = partition.train, partition.dev, partition.test
-        self.plan.sides[partition.name] = train, dev, _ = list(map(self._set, sides))
+        train, dev, test = map(self._set, (partition.train, partition.dev, partition.test))
+        self.plan.sides[partition.name] = [train, dev, test]
         learnt = partition.train + partition.dev
         hours = sum(u.seconds for u in learnt) / 3600
-        unlabelled = self._set(learnt) if partition.final else train
-        cross_fit, test = not partition.final, self._shards(partition.test)
-        supervision = digest([train, dev, cross_fit, self._truth(partition)])
+        # What a fit reads, by whether it is supervised. No system is ranked on the final partition.
+        fits = {
+            True: Task("", train, dev, cross_fit=not partition.final),
+            False: Task("", self._set(learnt) if partition.final else train),
+        }
+        truth, tested = self._truth(partition), self._shards(partition.test)
         keys = {AUDIO: AUDIO}
         for name, entry in self.graph.items():
             entry = self._settled(entry, partition)
-            node, inputs = entry.node, [keys[given] for given in entry.inputs]
-            copies = [[keys[given] for given in copy] for copy in entry.copies]
-            state = keys[entry.state_of] if entry.state_of else None
-            fits = isinstance(node, Trainable) and not state
-            supervised = isinstance(node, Trainable) and node.supervised
-            code, outside = code_of(entry.kind, isinstance(node, Trainable)), self.outside(entry)
-            made_of = [code, node.shaping(), outside, inputs, copies, state]
-            if fits:
-                made_of += [self.plan.seed, supervision if supervised else unlabelled]
+            instance = self._instance(name, entry, keys, len(learnt), hours)
+            node, fit = entry.node, None
+            made_of: list[object] = [instance.code, instance.outside, node.shaping()]
+            made_of += [instance.inputs, instance.copies, instance.state]
+            if isinstance(node, Trainable) and not instance.state:
+                fit = fits[node.supervised]
+                made_of += [self.plan.seed, vars(fit), node.supervised and truth]
             if node.by_speaker:
                 made_of += [self.voices, self.everything[None]]
             keys[name] = key = f"{name}-{digest(made_of)}"
-            if fits:
-                sets = (train, dev) if supervised else (unlabelled, None)
-                self.plan.tasks[key] = Task(key, *sets, cross_fit=cross_fit and supervised)
-            shards = test if node.yields == "scores" else self.shards[name]
-            clips, seconds = len(learnt) * (1 + len(copies)), hours * 3600 * (1 + len(copies))
-            on_gpu = self.plan.device == "cuda" or hours >= node.gpu_from_hours
-            self.plan.instances[key] = Instance(
-                name=name,
-                description=entry.describe(),
-                step=node.step,
-                form=node.yields,
-                memory_gb=math.ceil(node.memory(clips, seconds)),
-                gpu=node.gpu and on_gpu and self.plan.device != "cpu",
-                by_speaker=node.by_speaker,
-                code=code,
-                outside=outside,
-                inputs=inputs,
-                copies=copies,
-                fit=key if fits else None,
-                state=key if fits else state,
-                applies=self._applies(name, key, node, shards),
-            )
+            if fit:
+                self.plan.tasks[key] = replace(fit, instance=key)
+                instance = replace(instance, fit=key, state=key)
+            shards = tested if node.yields == "scores" else self.shards[name]
+            applies = self._applies(name, key, node, shards)
+            self.plan.instances[key] = replace(instance, applies=applies)
         self.plan.partitions[partition.name] = {name: keys[name] for name in self.graph}
+
+    def _instance(
+        self, name: str, entry: Entry, keys: Mapping[str, str], clips: int, hours: float
+    ) -> Instance:
+        """An instance that as yet has no tasks, on a partition with so much to learn from."""
+        node, versions = entry.node, 1 + len(entry.copies)
+        gpu_pays = self.plan.device == "cuda" or hours >= node.gpu_from_hours
+        return Instance(
+            name=name,
+            description=entry.describe(),
+            step=node.step,
+            form=node.yields,
+            memory_gb=math.ceil(node.memory(versions * clips, versions * hours * 3600)),
+            gpu=node.gpu and gpu_pays and self.plan.device != "cpu",
+            by_speaker=node.by_speaker,
+            code=code_of(entry.kind, isinstance(node, Trainable)),
+            outside=self.outside(entry),
+            inputs=[keys[given] for given in entry.inputs],
+            copies=[[keys[given] for given in copy] for copy in entry.copies],
+            fit=None,
+            state=keys[entry.state_of] if entry.state_of else None,
+            applies=[],
+        )
 
     def _settled(self, entry: Entry, partition: Partition) -> Entry:
         """The entry with the settings that the corpus and the partition decide."""
@@ -175,7 +183,8 @@ class _Planner:
         self.roster.sets[key] = [u.id for u in clips]
         return key
 
-    def _truth(self, partition: Partition) -> list[object]:
+    def _truth(self, partition: Partition) -> str:
+        """A fingerprint of the labels and speakers that a supervised fit reads."""
         labels, groups = self.roster.labels, self.roster.groups
         clips = [(labels[u.id], groups.get(u.id)) for u in partition.train + partition.dev]
-        return [self.plan.target, len(self.plan.classes), clips]
+        return digest([self.plan.target, len(self.plan.classes), clips])

@@ -9,7 +9,7 @@ from paraling import cli
 from paraling.corpus import manifest
 from paraling.corpus.records import Corpus
 from paraling.errors import UserError, nearest
-from paraling.experiment import conf, partition, runner
+from paraling.experiment import catalog, conf, partition, runner
 from paraling.experiment.folder import Experiment, stamped
 from paraling.experiment.options import Options
 from paraling.experiment.plan import MEASURES, PROFILE, Roster
@@ -62,7 +62,7 @@ def plan_experiment(
     chosen, left_out = _predictable(settings, systems, nodes)
     extras = [PROFILE, *[MEASURES] * options.measures]
     for name in extras:
-        own = conf.feature(f"conf/feats/{name}.yaml")[0]
+        own = catalog.feature(f"conf/feats/{name}.yaml")[0]
         if name in nodes and nodes[name].kind != own[name].kind:
             raise UserError(f"the name '{name}' is taken by a feature of every run. Rename yours.")
         nodes = own | nodes

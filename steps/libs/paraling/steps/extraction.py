@@ -7,7 +7,7 @@ from typing import Any
 
 from paraling import nodefolder
 from paraling.errors import UserError
-from paraling.experiment import conf
+from paraling.experiment import catalog
 from paraling.experiment.planner import code_of
 from paraling.io import audio, files
 from paraling.nodes import graph, running
@@ -20,7 +20,7 @@ _MADE = "feats.json"
 
 def make_feats(args: Namespace, config: Path, node: str | None, data: Path, out: Path) -> None:
     """Write ``out``/feats.scp, unless it already holds that feature of this very audio."""
-    nodes, name = conf.feature(config, node)
+    nodes, name = catalog.feature(config, node)
     if nodes[name].node.yields == "audio":
         raise UserError(f"{config}: '{name}' yields audio, which is never stored. Name a feature.")
     sources = reading.sources(data)

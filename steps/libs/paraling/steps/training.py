@@ -36,7 +36,7 @@ def train(
         raise UserError(f"kind '{entry.kind}' learns nothing: compute_statistics.py applies it")
     if entry.node.takes.count("model") != len(models):
         raise UserError(f"kind '{entry.kind}' takes [{', '.join(entry.node.takes)}]: not this step")
-    target = targets.Classes.numbered(1)
+    target: targets.Target = targets.Classes.numbered(1)
     if entry.node.supervised:
         target = reading.target_of(data, args.target)
     request = Training(
