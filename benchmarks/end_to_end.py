@@ -41,9 +41,10 @@ def lap(*words: object) -> Lap:
     return Lap(seconds, sum(after[:2]) - sum(before[:2]), printed)
 
 
-def ours(table: Path, folder: Path, jobs: int) -> Lap:
+def ours(table: Path, folder: Path, jobs: int, measures: bool) -> Lap:
     """It gives the pooled UAR as what was printed, as the peer does."""
-    options = "--corpus", table, "--dir", folder, "--nj", jobs
+    (conf := folder.with_suffix(".yaml")).write_text(f"measures: {measures}")
+    options = "--corpus", table, "--dir", folder, "--nj", jobs, "--config", conf
     timed = lap(ROOT / "egs/cold/run.sh", *options, "--systems", "baseline_svm", "--folds", 3)
     (results,) = folder.glob("exp/*/results.tsv")
     with results.open(newline="") as file:
@@ -83,12 +84,13 @@ def main() -> None:
             tables[f"{args.hours:g} h, synthetic"] = synthetic(args.hours, Path(work, "corpus"))
         for name, table in tables.items():
             script = sys.executable, "-m", "benchmarks.peer_baseline", table, args.nj
-            rounds = [
-                (ours(table, Path(work, "run"), args.nj), lap(*script)) for _ in range(args.rounds)
-            ]
-            own, peer = (min(laps) for laps in zip(*rounds, strict=True))
-            cells = " | ".join(f"{float(value):.1f}" for value in (*own, *peer))
-            print(f"| {name} | {cells} | {peer.seconds / own.seconds:.1f}× |", flush=True)
+            peer = min(lap(*script) for _ in range(args.rounds))
+            for measures, suffix in (True, ""), (False, ", `measures: false`"):
+                folder = Path(work, "run")
+                own = min(ours(table, folder, args.nj, measures) for _ in range(args.rounds))
+                cells = " | ".join(f"{float(value):.1f}" for value in (*own, *peer))
+                ratio = peer.seconds / own.seconds
+                print(f"| {name}{suffix} | {cells} | {ratio:.1f}× |", flush=True)
 
 
 if __name__ == "__main__":

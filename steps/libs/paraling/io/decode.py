@@ -58,6 +58,8 @@ class Indexed(Recording):
 
     frames: int
 
+    _position: int
+
     def __init__(self, file: IO[bytes], stack: ExitStack) -> None:
         self._file = file
         self._rewind()

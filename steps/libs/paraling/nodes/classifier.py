@@ -44,7 +44,7 @@ class Classifier(Trainable):
     )
     calibrate: bool = Field(True, description="Scale the scores to fit the held-out clips")
     offsets: bool = Field(
-        False, description="Also shift each class's score, so that no class is favoured"
+        False, description="With two classes, also shift the scores so that neither is favoured"
     )
 
     def candidates(self) -> list[Candidate]:

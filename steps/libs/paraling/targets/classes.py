@@ -63,11 +63,11 @@ class Classes(Target):
 
     def calibrate(self, scores: Array, labels: Array, free: Calibration) -> State:
         offset = np.zeros(self.width)
-        thresholded = free.threshold and self.width == 2
-        if thresholded:
+        if free.threshold and self.width == 2:
             offset[0] = best_threshold(scores, labels)
         scale = best_scale(scores + offset, labels) if free.scale else 1.0
-        if free.scale and free.offsets and not thresholded:
+        # With more classes, a small dev set gives offsets more noise than they remove.
+        if free.scale and free.offsets and not free.threshold and self.width == 2:
             (weight,), shift = self.regress(scale * scores[None], labels, least_weight=0.1)
             scale *= weight
             offset = shift / scale

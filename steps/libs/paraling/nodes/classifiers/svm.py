@@ -38,8 +38,8 @@ class Svm(SupportVectorMachine):
     )
     offsets: bool = Field(
         True,
-        description="With `balance: weights`, each class's score is also shifted to fit the "
-        "held-out clips, since an SVM's biases favour the larger classes on new speakers.",
+        description="With two classes and `balance: weights`, the scores are also shifted to fit "
+        "the held-out clips, since an SVM's bias favours the larger class on new speakers.",
     )
 
     def for_numbers(self) -> Svr | None:
