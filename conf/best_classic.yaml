@@ -8,7 +8,7 @@ nodes:
   fast: {kind: perturb, speed: 1.12}
 
   levelled_compare: {kind: compare, inputs: [levelled]}
-  modulation: {kind: modulation, inputs: [levelled]}
+  modulation: {kind: modulation, inputs: [levelled], range_db: 55}  # Deeper, it sees MP3's holes.
   levelled_lld: {kind: compare_lld, inputs: [levelled]}
   ubm_lld: {kind: ubm, inputs: [levelled_lld], sizes: [32]}
   fisher_lld: {kind: fisher, inputs: [levelled_lld, ubm_lld], components: 32}
