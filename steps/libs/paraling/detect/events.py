@@ -16,7 +16,7 @@ from paraling.io import audio
 from paraling.io.audio import Source
 from paraling.model import BATCH_SECONDS, Model, Prediction
 
-NEIGHBOUR_WEIGHT = 0.5
+NEIGHBOUR_WEIGHT = 0.25
 JOINED_PAUSES = 1.5
 """Sounds belong together if no more than this many of the cutting's longest pause lie between."""
 
