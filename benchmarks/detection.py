@@ -27,7 +27,7 @@ import numpy as np
 import soundfile
 
 from benchmarks.alterations import coloured
-from benchmarks.robustness import held_out
+from benchmarks.robustness import corpus_parser, held_out
 from paraling import cli
 from paraling.arrays import Array
 from paraling.dsp.grid import RATE
@@ -103,11 +103,7 @@ def detected(model: str, samples: Array, length: int) -> list[Span]:
 
 
 def main() -> None:
-    parser = cli.parser(__doc__)
-    parser.add_argument("model")
-    parser.add_argument("corpus", type=Path, help="a folder whose labels.tsv has a column 'split'")
-    parser.add_argument("--split", default="test")
-    parser.add_argument("--clips", type=cli.at_least(1), help="use at most so many")
+    parser = corpus_parser(__doc__)
     parser.add_argument("--noise", type=float, default=-65, help="the background's level in dBFS")
     parser.add_argument("--hours", type=float)
     args = parser.parse_args()

@@ -7,6 +7,7 @@ Example:
   benchmarks/robustness.py exp/best/best_classic/model $PARALING_CORPORA/emodb
 """
 
+import argparse
 import csv
 from pathlib import Path
 
@@ -31,12 +32,18 @@ def held_out(corpus: Path, split: str, most: int | None = None) -> tuple[list[Ar
     return clips, [row["label"] for row in rows]
 
 
-def main() -> None:
-    parser = cli.parser(__doc__)
+def corpus_parser(usage: str | None) -> argparse.ArgumentParser:
+    """The arguments that name a model, and the clips for ``held_out``."""
+    parser = cli.parser(usage)
     parser.add_argument("model")
     parser.add_argument("corpus", type=Path, help="a folder whose labels.tsv has a column 'split'")
     parser.add_argument("--split", default="test")
     parser.add_argument("--clips", type=cli.at_least(1), help="use at most so many")
+    return parser
+
+
+def main() -> None:
+    parser = corpus_parser(__doc__)
     parser.add_argument("--only", nargs="+", choices=ALTERATIONS, default=ALTERATIONS)
     args = parser.parse_args()
     model = open_model(args.model)
