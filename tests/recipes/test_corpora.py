@@ -67,15 +67,15 @@ def test_the_recipe_reads_kaldis_compressed_features(copy, kaldi):
 
 
 def test_awkward_clips_get_a_score_from_the_recipe_and_from_predict(rows, tmp_path):
-    noise = np.random.default_rng(0).normal(size=8000)
-    clips = {
-        "-ten ms.wav": 0.1 * noise[:160],
-        "silence $(touch x).wav": np.zeros(8000),
-        "offset, 'é'.wav": np.full(8000, 0.5),
-        "clipped.wav|": np.sign(noise),
-    }
-    added = []
+    added, rng = [], np.random.default_rng(0)
     for k, split in enumerate(["train", "dev", "test"]):
+        noise = rng.normal(size=8000)
+        clips = {
+            "-ten ms.wav": 0.1 * noise[:160],
+            "silence $(touch x).wav": np.zeros(8000),
+            "offset, 'é'.wav": np.full(8000, 0.5),
+            "clipped.wav|": np.sign(noise),
+        }
         (tmp_path / split).mkdir()
         for name, samples in clips.items():
             soundfile.write(tmp_path / split / name, samples[k:], 16000, format="WAV")

@@ -120,6 +120,11 @@ def test_no_system_lets_a_dev_speakers_labels_move_their_cross_fitted_scores(
 
     directory, exp, options, _ = whole
     directory = shutil.copytree(directory, tmp_path / "copy")
+    if task == "snoring":  # It has no frame DNN, ensemble or class GMM to make small.
+        small = yaml.safe_load(SMALL.read_text())["defaults"]
+        kept = {kind: small[kind] for kind in ("svm", "ubm", "ivector", "boaw")}
+        (tmp_path / "small.yaml").write_text(yaml.safe_dump({"defaults": kept}))
+        options = "--config", tmp_path / "small.yaml", *options[2:]
     speaker = next(row["speaker"] for row in rows if row["split"] == "dev")
     before, other = cross_fitted(), {"CDS": "ADS", "ADS": "CDS"}
     flipped = [r | {"label": other[r["label"]]} if r["speaker"] == speaker else r for r in rows]
