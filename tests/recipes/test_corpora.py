@@ -205,7 +205,7 @@ def test_speaker_norm_says_so_and_refuses_labels_that_belong_to_the_speaker(copy
     options = "--config", "conf/speaker_norm.yaml", *BASELINE
     varied = [row | {"label": "ab"[k % 2]} for k, row in enumerate(rows)]
     write_tsv(copy / "labels.tsv", varied)
-    assert "unlabelled" in run(copy, *options).stdout
+    assert "normalised over all of each speaker's clips, in test too" in run(copy, *options).stdout
     assert "speaker_cmvn" in (copy / "exp/speaker_norm/baseline_svm/model/model.yaml").read_text()
     who = sorted({row["speaker"] for row in rows})
     write_tsv(copy / "labels.tsv", [r | {"label": "ab"[who.index(r["speaker"]) % 2]} for r in rows])

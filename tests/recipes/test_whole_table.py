@@ -114,7 +114,7 @@ def test_no_system_lets_a_dev_speakers_labels_move_their_cross_fitted_scores(
     whole, rows, tmp_path, task
 ):
     def cross_fitted():
-        run(directory, *options, task=task)
+        run(directory, *options, "--stop-stage", 7, task=task)
         scps = (directory / "exp" / exp.name).glob("*/dev/crossfit.scp")
         return {scp.parts[-3]: dict(ark.Table(ark.read_scp(scp))) for scp in scps}
 

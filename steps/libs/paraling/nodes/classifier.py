@@ -4,6 +4,7 @@ import logging
 import zlib
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import ClassVar, Literal, Self, final
 
 import numpy as np
@@ -19,6 +20,10 @@ from paraling.targets import Calibration
 log = logging.getLogger(__name__)
 
 Candidate = dict[str, float]
+
+SPEAKERS_FOR_OFFSETS = 10
+CLIPS_A_SPEAKER = 20
+"""What is assumed, where a corpus names no speakers, to tell whether there are enough."""
 
 
 class Classifier(Trainable):
@@ -44,7 +49,9 @@ class Classifier(Trainable):
     )
     calibrate: bool = Field(True, description="Scale the scores to fit the held-out clips")
     offsets: bool = Field(
-        False, description="With two classes, also shift the scores so that neither is favoured"
+        False,
+        description="With two classes and ten held-out speakers of each, also shift the scores so "
+        "that neither class is favoured",
     )
 
     def candidates(self) -> list[Candidate]:
@@ -162,11 +169,21 @@ class _Search:
         indices, scores = np.concatenate(held), np.concatenate(parts, axis=1)
         labels, seen = self.data.labels[indices], ~hidden[indices]
         if self.data.target.can_tune(labels[seen]):
-            choice = self.selector.choose(scores[:, seen], labels[seen])
+            choice = self._selector_for(indices[seen]).choose(scores[:, seen], labels[seen])
         else:
             choice = self.selector.fixed(scores)
         outputs = self.data.target.outputs(scores[choice.index], choice.calibration)
         return choice, dict(zip(indices.tolist(), outputs, strict=True))
+
+    def _selector_for(self, clips: Array) -> Selector:
+        """An offset that is fitted on a few speakers is their own bias, and so is left out."""
+        data = self.data
+        voices = data.speakers[clips] if data.speakers_known else clips // CLIPS_A_SPEAKER
+        strata = data.target.strata(data.labels[clips])
+        fewest = min(len(np.unique(voices[strata == k])) for k in np.unique(strata))
+        if fewest >= SPEAKERS_FOR_OFFSETS:
+            return self.selector
+        return replace(self.selector, free=replace(self.selector.free, offsets=False))
 
     def _held_out(self, clips: Array) -> Array:
         if (key := clips.tobytes()) not in self._scores:

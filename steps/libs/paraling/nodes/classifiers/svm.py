@@ -39,7 +39,8 @@ class Svm(SupportVectorMachine):
     offsets: bool = Field(
         True,
         description="With two classes and `balance: weights`, the scores are also shifted to fit "
-        "the held-out clips, since an SVM's bias favours the larger class on new speakers.",
+        "the held-out clips, if ten speakers or more gave each class. An SVM's bias favours the "
+        "larger class on new speakers.",
     )
 
     def for_numbers(self) -> Svr | None:
