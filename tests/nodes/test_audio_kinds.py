@@ -71,7 +71,11 @@ def test_silence_stays_silent():
 
 @pytest.mark.parametrize(
     "node",
-    [Level(), Perturb(speed=2, vocal_tract=0.8, snr_db=10, low_hz=300, high_hz=3400, gain_db=6)],
+    [
+        Level(),
+        Perturb(mp3=True),
+        Perturb(speed=2, vocal_tract=0.8, snr_db=10, low_hz=300, high_hz=3400, gain_db=6),
+    ],
 )
 def test_awkward_audio_gives_finite_audio_and_always_the_same(node):
     for samples in AWKWARD:
@@ -117,3 +121,9 @@ def test_band_limits_keep_their_band_alone():
     assert change[(hertz < 150) | (hertz > 5000)].max() < -30
     with pytest.raises(UserError, match="below high_hz"):
         graph.entry("band", {"kind": "perturb", "low_hz": 4000, "high_hz": 300})
+
+
+@pytest.mark.parametrize("gain", [1e-3, 30])
+def test_mp3_damages_a_clip_a_little_at_any_level(gain):
+    damage = Perturb(mp3=True).extract(gain * SOUND) / gain - SOUND
+    assert 15 < decibels(SOUND) - decibels(damage) < 50

@@ -83,5 +83,5 @@ def test_the_best_systems_hear_levelled_audio_and_the_papers_raw(system):
             key for key, entry in graph.ancestry(both, [name]).items() if "audio" in entry.inputs
         }
 
-    assert listeners(system) - {"slow", "fast"} == {"levelled"}
+    assert listeners(system) - {"slow", "fast", "coded"} == {"levelled"}
     assert "levelled" not in listeners("both") | listeners("baseline_svm")

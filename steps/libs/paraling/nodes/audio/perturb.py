@@ -1,5 +1,6 @@
 """Altered copies of a clip, to train on."""
 
+import io
 import zlib
 from typing import Self
 
@@ -41,6 +42,7 @@ class Perturb(Feature):
     high_hz: float = Field(
         RATE / 2, ge=100, le=RATE / 2, description="Higher frequencies are removed."
     )
+    mp3: bool = Field(False, description="The clip is coded as MP3, at about 45 kbit/s.")
     gain_db: float = Field(0, ge=-60, le=40, description="The clip is amplified by this many dB.")
 
     @model_validator(mode="after")
@@ -62,6 +64,8 @@ class Perturb(Feature):
             copy = _filtered(copy, self.low_hz, "highpass")
         if self.high_hz < RATE / 2:
             copy = _filtered(copy, self.high_hz, "lowpass")
+        if self.mp3:
+            copy = _through_mp3(copy)
         return (copy * 10 ** (self.gain_db / 20)).astype(np.float32)
 
 
@@ -98,3 +102,14 @@ def _filtered(audio: Array, cutoff: float, kind: str) -> Array:
     from scipy.signal import butter, sosfilt
 
     return sosfilt(butter(_FILTER_ORDER, cutoff, kind, fs=RATE, output="sos"), audio)
+
+
+def _through_mp3(audio: Array) -> Array:
+    """The clip is coded at half of full scale, so that its level does not shape the damage."""
+    import soundfile
+
+    gain = 0.5 / max(float(np.abs(audio).max()), 1e-10)
+    file = io.BytesIO()
+    soundfile.write(file, audio * gain, RATE, format="MP3")
+    file.seek(0)
+    return soundfile.read(file, dtype="float32")[0] / np.float32(gain)
