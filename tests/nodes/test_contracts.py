@@ -28,7 +28,7 @@ SIZES = {
     "mfcc39": 39, "vocalization": 141, "compare": 6373, "compare_opensmile": 6373,
     "compare_lld": 130, "mfcc": 36, "cqcc": 90, "rps": 63, "chroma": 12, "tonnetz": 6,
     "contrast": 7, "llfpc": 324, "lvq": 5, "lpros": 54, "pitch": 2, "vowels": 1,
-    "modulation": 976, "voice_report": 60, "egemaps": 88,
+    "modulation": 976, "voice_report": 60, "egemaps": 88, "profile": 266,
 }  # fmt: skip
 FEATURES = [p for p in sorted(ROOT.glob("conf/feats/*.yaml")) if "encoder" not in p.read_text()]
 SYSTEMS = [k for k in kinds.modules() if kinds.find(k).yields == "scores" and k != "svr"]
@@ -52,8 +52,8 @@ def test_a_feature_is_finite_and_of_its_size_on_awkward_audio(path):
         assert output.dtype == np.float32 and output.size and np.isfinite(output).all(), name
         assert output.ndim == {"frames": 2, "vector": 1}[needed[path.stem].node.yields]
         widths.add(output.shape[-1])
-    declared = needed[path.stem].node.dimension()
-    assert widths == {declared} == {SIZES.get(path.stem, declared)}
+    assert widths == {SIZES[path.stem]}
+    assert needed[path.stem].node.dimension() in (SIZES[path.stem], None)
 
 
 def system_and_data(kind, **more):

@@ -49,7 +49,7 @@ def test_a_step_finds_the_projects_python_without_path_sh(tmp_path):
     if not (ROOT / ".venv").exists():
         pytest.skip("the clone has no .venv")
     step = ROOT / "steps/predict.py"
-    assert "MODEL_DIR" in use(sys._base_executable, step, "--help", cwd=tmp_path)
+    assert "--always-decide" in use(sys._base_executable, step, "--help", cwd=tmp_path)
 
 
 def test_run_and_predict(installed, rows, tmp_path):
