@@ -43,7 +43,7 @@ def test_format_1_gives_the_scores_it_was_saved_with():
 
 
 @pytest.mark.parametrize(
-    "name", ["format1_baseline_svm", "format1_best_classic", "format1_encoder"]
+    "name", ["format1_baseline_svm", "format1_best_classic", "format1_encoder", "format2"]
 )
 def test_a_stored_model_gives_the_posteriors_it_was_saved_with(name):
     if name.endswith("encoder"):
