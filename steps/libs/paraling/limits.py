@@ -48,7 +48,7 @@ class Limits(BaseModel):
             "least_reshaping": min(1.4, 0.7 * usual("reshaping")[0]),
             "least_span": 0.3 * usual("span")[0],
             "most_seconds": 2 * max(clip.seconds for clip in clips) + 10,
-            "least_bandwidth": min(6000.0, 0.85 * narrowest),
+            "least_bandwidth": min(5500.0, 0.85 * narrowest),
             "most_bandwidth": widest / 0.75,
         }
         return cls(**{name: round(bound, 3) for name, bound in bounds.items()})
