@@ -16,6 +16,7 @@ from paraling.io import audio
 from paraling.limits import Limits
 
 VOICES = [utterance(pitch, 100 + k) for k, pitch in enumerate([4, -4] * 4)]
+TELEPHONE = signal.butter(8, [300, 3400], "band", fs=RATE, output="sos")
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +60,7 @@ def test_a_sound_with_no_voice_is_declined(model, kind):
         (np.sin(np.arange(RATE) / 5), "fixed pitches"),
         (narrowed(VOICES[0]), "bandwidth is under"),
         (narrowed(VOICES[0])[3000:12000], "bandwidth is under"),
-        (signal.lfilter(*signal.butter(4, [300, 3400], "band", fs=RATE), VOICES[0]), "bandwidth"),
+        (signal.sosfilt(TELEPHONE, VOICES[0]), "bandwidth is under"),
         (np.tile(VOICES[0], 15), "detect.py"),
         (VOICES[0][2000:3000], "shorter"),
     ],
