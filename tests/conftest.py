@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -22,3 +23,11 @@ def kaldi():
     if not os.environ.get("PARALING_KALDI"):
         pytest.skip("PARALING_KALDI does not name the folder of Kaldi's programs")
     return Path(os.environ["PARALING_KALDI"]).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _unset_log_levels():
+    """A program's main, run in this process, quietens the features for every later test."""
+    yield
+    for package in "nodes", "dsp":
+        logging.getLogger(f"paraling.{package}").setLevel(logging.NOTSET)

@@ -9,6 +9,9 @@ from pydantic import BaseModel, ConfigDict
 from paraling.arrays import Array
 from paraling.dsp.traits import FLOOR_DB, Traits
 
+CLICK_SECONDS = 0.1
+"""A shorter sound, such as a pop of the lips, has no time to change, and is not thereby noise."""
+
 
 class Limits(BaseModel):
     """Bounds on the traits of a clip. By default only silence lies outside."""
@@ -67,7 +70,8 @@ class Limits(BaseModel):
             ),
             "it is a pure tone": clip.purity > self.most_purity,
             "it is noise, or another sound that hardly changes": (
-                clip.change < self.least_change or clip.reshaping < self.least_reshaping
+                clip.span >= CLICK_SECONDS
+                and (clip.change < self.least_change or clip.reshaping < self.least_reshaping)
             ),
             f"its bandwidth is under the {self.least_bandwidth:.0f} Hz that the model needs": (
                 clip.bandwidth < self.least_bandwidth
