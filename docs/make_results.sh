@@ -17,5 +17,5 @@ results() {
 }
 
 results addressee manybabies "The recordings and labels are the ManyBabies Consortium's (2020; MIT)."
-results cold laryngitis "The recordings and labels are from the Saarbrücken Voice Database, by Pützer and Barry (CC BY 4.0). Age alone gives 81.1 UAR on it, over three folds."
+results cold laryngitis "The recordings and labels are from the Saarbrücken Voice Database, by Pützer and Barry (CC BY 4.0)."
 results snoring bodysounds "The recordings and labels are Deeply Inc.'s (2021, OpenSLR 99; CC BY-NC-ND 4.0). It has no snores."
