@@ -10,11 +10,10 @@ from paraling import cli
 
 @dataclass(frozen=True)
 class Race:
-    """``ours`` should be ``target`` times as fast as the fastest of ``peers``."""
+    """``ours`` against the fastest of ``peers``."""
 
     part: str
     size: str
-    target: float
     ours: Callable[[], object]
     peers: dict[str, Callable[[], object]]
 

@@ -24,36 +24,34 @@ from paraling.io import audio
 ROOT = Path(__file__).parents[1]
 
 PARTS = {
-    "mfcc39": ("Kaldi", 2, 240),
-    "pitch": ("Kaldi", 2, 60),
-    "chroma": ("librosa", 2, 60),
-    "contrast": ("librosa", 2, 120),
-    "tonnetz": ("librosa", 5, 15),
-    "cqcc": ("librosa", 10, 6),
-    "compare": ("openSMILE", 4, 20),
+    "mfcc39": ("Kaldi", 240),
+    "pitch": ("Kaldi", 60),
+    "chroma": ("librosa", 60),
+    "contrast": ("librosa", 120),
+    "tonnetz": ("librosa", 15),
+    "cqcc": ("librosa", 6),
+    "compare": ("openSMILE", 20),
 }
-"""Each feature's peer, its target, and minutes of audio that keep the peer busy for a while."""
+"""Each feature's peer, and minutes of audio that keep the peer busy for a while."""
 
 
 def races(work: Path, kaldi: Path, recordings: Path) -> Iterator[Race]:
     """Each feature on one minute, and on much more audio in clips of 3 s and of 2 minutes."""
     speech = read_speech(recordings)
-    for name, (peer, target, minutes) in PARTS.items():
+    for name, (peer, minutes) in PARTS.items():
         for total, seconds in (1, 3), (minutes, 3), (minutes, 120):
             folder = data(work, speech, total, seconds)
             theirs = partial(
                 _shell, _peer_command(name, kaldi, folder / "wav.scp", work / "peer.ark")
             )
             size = f"{total} min in clips of {seconds} s"
-            yield Race(
-                name, size, target, partial(ours, name, folder, work / "out"), {peer: theirs}
-            )
+            yield Race(name, size, partial(ours, name, folder, work / "out"), {peer: theirs})
     for seconds in 3, 120:
         clips = list(_clips(speech, 10, seconds))
         own, praat = (
             partial(_each, f, clips) for f in (pitch_agreement.ours, pitch_agreement.praat)
         )
-        yield Race("jitter, shimmer", f"10 min in clips of {seconds} s", 2, own, {"Praat": praat})
+        yield Race("jitter, shimmer", f"10 min in clips of {seconds} s", own, {"Praat": praat})
 
 
 def read_speech(recordings: Path) -> Array:

@@ -113,7 +113,6 @@ def gmm_races(table: Table, size: str, kaldi: Path) -> Iterator[Race]:
     yield Race(
         f"GMM-1024: {EM_ITERATIONS} EM iterations",
         size,
-        3.0,
         train,
         {
             "Kaldi": lambda: run(kaldi, table, *kaldi_train()),
@@ -124,7 +123,6 @@ def gmm_races(table: Table, size: str, kaldi: Path) -> Iterator[Race]:
     yield Race(
         "GMM-1024: scoring",
         size,
-        2.0,
         lambda: node.score(state, table),
         {
             "Kaldi": lambda: run(kaldi, table, score.format("")),
@@ -160,13 +158,10 @@ def ivector_races(table: Table, size: str, kaldi: Path) -> Iterator[Race]:
     )
     state = train()
     run(kaldi, table, *training[:5])  # So that the second race does not need the first.
-    yield Race(
-        "i-vectors: training", size, 2.0, train, {"Kaldi": lambda: run(kaldi, table, *training)}
-    )
+    yield Race("i-vectors: training", size, train, {"Kaldi": lambda: run(kaldi, table, *training)})
     yield Race(
         "i-vectors: extraction",
         size,
-        2.0,
         lambda: node.apply(state, table),
         {"Kaldi": lambda: run(kaldi, table, posteriors, extract)},
     )

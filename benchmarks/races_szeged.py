@@ -25,13 +25,12 @@ from paraling.targets import Classes
 def races() -> Iterator[Race]:
     """Each at a small corpus's size, and at Cold's."""
     rng = np.random.default_rng(0)
-    for values, draws, target in (6373, 25, 1), (50, 1, 2):
+    for values, draws in (6373, 25), (50, 1):
         for clips, rare in (950, 97), (9505, 970):
             data, svm = _vectors(clips, rare, values), Svm(balance="downsample", draws=draws)
             yield Race(
                 f"SVM on {values} values: 7 values of C",
                 f"{clips} clips, {rare} of the rare class, draws: {draws}",
-                target,
                 partial(_our_svms, data, svm),
                 {"scikit-learn": partial(_their_svms, data, svm)},
             )
@@ -40,7 +39,7 @@ def races() -> Iterator[Race]:
         dnn = FrameDnn(epochs=1)
         ours = partial(dnn.train, data, [np.arange(clips)], rng)
         theirs = partial(_their_epoch, data, dnn)
-        yield Race("frame DNN epoch", f"{570 * clips} frames", 1, ours, {"torch": theirs})
+        yield Race("frame DNN epoch", f"{570 * clips} frames", ours, {"torch": theirs})
 
 
 def _examples(clips: list[Array], rare: int) -> Examples:

@@ -89,7 +89,6 @@ def race(use: Use) -> Race:
     return Race(
         f"spectra for {use.features}",
         f"{CLIPS} clips of {FRAMES} frames",
-        2,
         partial(_repeat, ours),
         {name: partial(_repeat, peer) for name, peer in peers.items()},
     )

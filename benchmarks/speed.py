@@ -26,7 +26,7 @@ def row(race: Race, rounds: int) -> str:
     peer = min(times, key=times.__getitem__)
     theirs = times[peer]
     cells = race.part, race.size, f"{ours:.2f}", peer, f"{theirs:.2f}", f"{theirs / ours:.1f}×"
-    return f"| {' | '.join(cells)} | {race.target:g}× |"
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
@@ -41,8 +41,8 @@ def main() -> None:
     take_one_core()
     from benchmarks import races_features, races_models, races_szeged
 
-    print("| Part | Input | Ours, s | Fastest peer | Peer, s | Ratio | Target |")
-    print("| --- | --- | ---: | --- | ---: | ---: | ---: |")
+    print("| Part | Input | Ours, s | Fastest peer | Peer, s | Ratio |")
+    print("| --- | --- | ---: | --- | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         warm = set()
         for race in itertools.chain(
