@@ -103,7 +103,8 @@ def load(folder: Path, layers: int | None = None, int8: bool = False) -> Family:
     depth = config.num_hidden_layers
     config.num_hidden_layers = min(layers or depth, depth)
     if config.model_type == "whisper":
-        config.decoder_layers = 0
+        # In transformers 5.3, num_hidden_layers is not yet another name for this.
+        config.encoder_layers, config.decoder_layers = config.num_hidden_layers, 0
     model, loading = transformers.AutoModel.from_pretrained(
         folder,
         config=config,
