@@ -10,12 +10,14 @@ from functools import partial
 
 import numpy as np
 import torch
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.race import Race
 from paraling.arrays import Array
 from paraling.learn.device import mixed_precision
+from paraling.metrics import uar
 from paraling.nodes.classifiers.svm import Svm
 from paraling.nodes.examples import Examples
 from paraling.nodes.transforms.frame_dnn import FrameDnn
@@ -34,6 +36,13 @@ def races() -> Iterator[Race]:
                 partial(_our_svms, data, svm),
                 {"scikit-learn": partial(_their_svms, data, svm)},
             )
+    pairs = rng.integers(2, size=(500, 2, 1000))  # The selector takes hundreds of UARs in a fit.
+    yield Race(
+        "UAR",
+        "500 times 1000 clips",
+        lambda: [uar(*pair) for pair in pairs],
+        {"scikit-learn": lambda: [balanced_accuracy_score(*pair) for pair in pairs]},
+    )
     for clips in 100, 400:
         data = _examples(list(rng.standard_normal((clips, 570, 39), np.float32)), clips // 2)
         dnn = FrameDnn(epochs=1)

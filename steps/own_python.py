@@ -10,8 +10,6 @@ ROOT = Path(__file__).resolve().parents[1]
 if find_spec("paraling") and find_spec("kaldiio"):
     os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(ROOT / "utils")])
     os.environ.setdefault("PARALING_KINDS", str(ROOT / "local" / "kinds"))
-    os.environ.setdefault("PARALING_KINDS", str(ROOT / "local" / "kinds"))
-    os.environ.setdefault("PARALING_KINDS", str(ROOT / "local" / "kinds"))
 elif os.environ.get("PARALING_ROOT"):
     sys.exit(f"error: paraling is not set up for {sys.executable}. Run 'make' in {ROOT}.")
 else:
