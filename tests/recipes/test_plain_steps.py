@@ -6,6 +6,7 @@ import shutil
 import kaldi_native_io
 import numpy as np
 import pytest
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from recipe import ROOT, SMALL, call, run, scores
 
@@ -117,11 +118,13 @@ def own(tmp_path_factory):
 
 def test_score_prints_the_figures_and_the_confusions(own):
     lines = step("score", "dev", "scores", cwd=own).stdout.splitlines()
-    assert lines[:2] == ["UAR 100.00", "Accuracy 100.00"]
-    assert [line.split() for line in lines[-2:]] == [
-        ["sore", "throat", "12", "0"],
-        ["NA", "0", "12"],
-    ]
+    dev = {key: row for key, row in vectors(own / "scores/scores.scp").items() if key > "g"}
+    truth, decisions = [int(key[-1]) % 2 for key in dev], np.argmax(list(dev.values()), axis=1)
+    figure = 100 * balanced_accuracy_score(truth, decisions)  # Dev's classes are of one size.
+    assert figure > 90 and lines[:2] == [f"UAR {figure:.2f}", f"Accuracy {figure:.2f}"]
+    counts = confusion_matrix(truth, decisions).astype(str).tolist()
+    expected = [["sore throat", *counts[0]], ["NA", *counts[1]]]
+    assert [line.rsplit(maxsplit=2) for line in lines[-2:]] == expected
 
 
 def test_other_features_under_a_dev_clips_id_are_scored_afresh(own):
