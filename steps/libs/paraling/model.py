@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from paraling import modelfolder, operating, targets
 from paraling.arrays import Array, State
@@ -80,7 +79,6 @@ class Model:
         self.by_speaker = bool(by_speaker)
         self.least_clips = max((getattr(node, "least_clips", 2) for node in by_speaker), default=1)
         self._states = {name: self._load(name, entry) for name, entry in self._graph.items()}
-        self._threads = ThreadpoolController()
         # A first clip imports and compiles all that is needed, and shows up a damaged folder.
         self.predict(np.arange(RATE // 2) % 100 / 200, RATE)
 
@@ -170,9 +168,7 @@ class Model:
     def judge(self, clips: Sequence[Array], always_decide: bool = False) -> list[Prediction]:
         """The answers for clips of 16 kHz samples, which count as one speaker's."""
         try:
-            # Jobs have one thread. More would round sums otherwise, which some systems amplify.
-            with self._threads.limit(limits=1, user_api="blas"):
-                outputs = apply_graph(self._graph, self._states, clips)[self.system]
+            outputs = apply_graph(self._graph, self._states, clips)[self.system]
             answers = [self.decide(output) for output in outputs]
         except (KeyError, IndexError, ValueError, RuntimeError) as error:
             raise UserError(

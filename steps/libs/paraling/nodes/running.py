@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from paraling.arrays import Array, State
 from paraling.errors import UserError
@@ -96,7 +97,9 @@ def apply_graph(
     """Every node's outputs for clips of 16 kHz samples. Without ``speakers`` they have one."""
     ids = [f"clip {number + 1}" for number in range(len(clips))]
     owners = dict(zip(ids, speakers or [""] * len(ids), strict=True))
-    tables = complete(graph, states, {AUDIO: dict(zip(ids, clips, strict=True))}, ids, owners)
+    # Jobs have one thread. More would round sums otherwise, which some systems amplify.
+    with threadpool_limits(1, "blas"):
+        tables = complete(graph, states, {AUDIO: dict(zip(ids, clips, strict=True))}, ids, owners)
     return {name: [table[key] for key in ids] for name, table in tables.items()}
 
 
