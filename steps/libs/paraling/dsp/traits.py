@@ -19,9 +19,10 @@ SOUND_DB = 25.0
 _SIZE, _LAG = 1024, 640
 _MOST_FRAMES = 64
 _CLIFF_DB = 35
+_STEADY_RADIANS = 0.1
 _BIN_HZ = RATE / _SIZE
 _BAND_EDGES = [round(hertz / _BIN_HZ) for hertz in (60, 500, 1e3, 1500, 2100, 2800, 3600, 5e3, 7e3)]
-_WINDOW = np.hanning(_SIZE)
+_WINDOW = np.hanning(_SIZE).astype(np.float32)
 _TINY = 1e-30
 
 
@@ -71,7 +72,7 @@ def measure(audio: Array) -> Traits:
     frames, counts = np.unique(drawn, return_counts=True)
     weights = counts / _MOST_FRAMES
     before, spectra, after = (_spectra(audio, frames * HOP + lag) for lag in (-_LAG, 0, _LAG))
-    powers = np.abs(spectra) ** 2 + _TINY
+    powers = np.square(np.abs(spectra), dtype=np.float64) + _TINY
     levels = _band_levels(powers)
     moves = levels - weights @ levels
     own_moves = moves - np.median(moves, axis=1, keepdims=True)
@@ -110,7 +111,7 @@ def _bandwidth(powers: Array) -> float:
     """The middle of the first half octave over which the level of all that lies above collapses."""
     above = np.cumsum(powers[:, ::-1], axis=1)[:, ::-1] / np.arange(powers.shape[1], 0, -1)
     # A mean over frames would let the click of one abrupt cut fill the empty band.
-    levels = _decibels(np.quantile(above, 0.75, axis=0))
+    levels = _decibels(np.sort(above.T)[:, 3 * len(above) // 4])
     ends = np.arange(round(2000 / _BIN_HZ), round(7000 / _BIN_HZ))
     starts = np.round(0.7 * ends).astype(int)
     fallen = levels[starts] - levels[ends] > _CLIFF_DB
@@ -127,8 +128,12 @@ def _band_levels(powers: Array) -> Array:
 
 
 def _steadiness(before: Array, spectra: Array, after: Array, powers: Array) -> Array:
-    """A partial of fixed frequency advances in phase by the same angle in each 40 ms."""
-    steady = np.abs(np.angle(before * after * np.conj(spectra) ** 2)) < 0.1
+    """A partial of fixed frequency advances in phase by the same angle in each 40 ms.
+
+    Where the clip is silent before or after, the turn is 0, and so the partial is not steady.
+    """
+    turn = before * after * np.conj(spectra) ** 2
+    steady = np.abs(turn.imag) < np.tan(_STEADY_RADIANS) * turn.real
     return (powers * steady).sum(axis=1) / powers.sum(axis=1)
 
 
