@@ -27,8 +27,9 @@ lint: .venv/.dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/shellcheck --external-sources $(SHELL_SCRIPTS)
 
+# The tests start Python thousands of times, so they need its cache of bytecode.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Writes each recipe's RESULTS.md. CORPORA is the folder of the corpora in docs/accuracy.md.
 results: .venv/.ready
