@@ -73,22 +73,40 @@ def test_every_layer_is_pooled_as_the_library_computes_it(saved):
     got = Encoder(model=str(folder)).extract(clip).reshape(3, 2, 16)
     # Whisper's first layer is taken before its positions are added.
     assert got[is_whisper:] == pytest.approx(expected[is_whisper:], abs=ROUNDING, rel=ROUNDING)
+    # A whole window leaves no room for silence, and the other families need none.
+    with_silence = vectors(folder, [clip], silent_frames=16).reshape(got.shape)
+    assert with_silence == pytest.approx(got, abs=0.01, rel=ROUNDING)
+
+
+def test_a_few_silent_frames_give_nearly_what_whisper_gives_on_30_padded_seconds(tmp_path):
+    folder, model, extractor = save("whisper", tmp_path)
+    clip = np.pad(NOISE[:15_000], (0, 1000))
+    with torch.no_grad():
+        padded = extractor(clip, sampling_rate=16000, return_tensors="pt").input_features
+        expected = model(padded).last_hidden_state[0, :50].mean(0).numpy()
+    none, few, many = (
+        np.abs(vectors(folder, [clip], silent_frames=count)[0, -32:-16] - expected).max()
+        for count in (0, 16, 1500)
+    )
+    assert few < none / 5 and many < max(none / 100, ROUNDING)
 
 
 @pytest.mark.parametrize("samples", [1, 160, 2 * 16000 + 1, 5 * 16000])
 @pytest.mark.parametrize("gain", [0, 1])
 def test_a_clip_of_any_length_gives_a_finite_vector(saved, samples, gain):
-    node = Encoder(model=str(saved[0]), window=2, int8=samples > 1)
+    node = Encoder(model=str(saved[0]), window=2, int8=samples > 1, silent_frames=4)
     vector = node.extract(gain * NOISE[:samples])
     assert vector.shape == (96,) and vector.dtype == np.float32 and np.isfinite(vector).all()
 
 
-def test_the_batches_of_a_gpu_give_each_clip_what_it_gets_alone(saved, monkeypatch):
-    alone = vectors(saved[0], window=1.5)
+@pytest.mark.parametrize("silent_frames", [0, 16])
+def test_the_batches_of_a_gpu_give_each_clip_what_it_gets_alone(saved, silent_frames, monkeypatch):
+    settings = {"window": 1.5, "silent_frames": silent_frames}
+    alone = vectors(saved[0], **settings)
     sizes, moments = [], encoders._moments
     monkeypatch.setitem(encoders.BATCH, encoders.device().type, 5 * 16000)
     monkeypatch.setattr(encoders, "_moments", lambda e, p: sizes.append(len(p)) or moments(e, p))
-    assert vectors(saved[0], window=1.5) == pytest.approx(alone, abs=ROUNDING, rel=ROUNDING)
+    assert vectors(saved[0], **settings) == pytest.approx(alone, abs=ROUNDING, rel=ROUNDING)
     assert sizes == [3, 4, 1]
 
 
@@ -115,7 +133,7 @@ def test_a_quantised_layer_neither_overflows_nor_lets_one_frame_coarsen_another(
 
 def test_layers_may_return_tuples_as_in_older_transformers(whisper, monkeypatch):
     expected = vectors(whisper)
-    for layer in encoders.load(whisper, None, False).model.encoder.layers:
+    for layer in encoders.load(whisper, None, False, 0).model.encoder.layers:
         layer.register_forward_hook(lambda _, __, out: (encoder_families._first(out), None))
     assert np.array_equal(vectors(whisper), expected)
 

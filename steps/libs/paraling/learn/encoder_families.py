@@ -20,15 +20,20 @@ States = tuple[list[Tensor], Tensor]
 """The input of the first layer and the output of every layer, each (clips, frames, width), and a
 mask (clips, frames) that is true for the frames that are no padding."""
 
+_SILENT_HOPS = 8
+"""After so many hops of zeros, the third frame past a clip's end sees nothing but silence."""
+
 
 class Family(ABC):
     """A model of the transformers library, with the settings of its feature extractor.
 
-    ``whole`` says whether the model still has all its layers.
+    ``whole`` says whether the model still has all its layers. ``silent_frames`` matters only to a
+    family that was trained on padded clips.
     """
 
-    def __init__(self, model: Any, extractor: Any, whole: bool) -> None:
+    def __init__(self, model: Any, extractor: Any, whole: bool, silent_frames: int) -> None:
         self.model, self.extractor, self.whole = model, extractor, whole
+        self.silent_frames = silent_frames
         self.device = model.device
 
     @abstractmethod
@@ -63,22 +68,35 @@ class Family(ABC):
 class Whisper(Family):
     """Whisper's own forward pass insists on 30 s of input, so its layers are called in turn.
 
+    It was trained with silence up to those 30 s, where its attention rests when it has nothing to
+    read. Without that silence the upper layers go astray. So a few silent frames stand in for it,
+    and attention counts each as often as the frames that it replaces.
+
     The first state is taken before the positions are added, and the last after the final norm.
     """
 
     def states(self, clips: Sequence[Tensor]) -> States:
-        encoder = self.model.encoder
-        present = self._mask([len(clip) // self.extractor.hop_length for clip in clips])[:, None]
-        mel, mask = self._log_mel(clips, present), present[:, 0, ::2]
-        # Attention adds this to its logits. Without padding there is none, which is faster.
-        bias = mask[:, None, None].float().log() if len(clips) > 1 else None
+        encoder, hop = self.model.encoder, self.extractor.hop_length
+        positions = encoder.embed_positions.weight
+        mask = self._mask([len(clip) // hop for clip in clips])[:, ::2]
+        frames, width = mask.sum(dim=1, keepdim=True), mask.shape[1]
+        if self.silent_frames:
+            clips = [pad(clip, (0, _SILENT_HOPS * hop)) for clip in clips]
+        present = self._mask([len(clip) // hop for clip in clips])[:, None]
+        mel = self._log_mel(clips, present)
+        places, counts = _quadrature(frames, len(positions), self.silent_frames)
+        weights = torch.cat([mask, counts], dim=1)[:, None, None]
+        # Attention adds this to its logits. It is faster with none.
+        bias = None if (weights == 1).all() else weights.log()
         with mixed_precision(self.device):
             embedded = gelu(encoder.conv2(gelu(encoder.conv1(mel)) * present)).mT
-            states = [embedded + encoder.embed_positions.weight[: embedded.shape[1]]]
+            silence = embedded.take_along_dim((frames + 2).expand_as(places)[..., None], dim=1)
+            sound = embedded[:, :width] + positions[:width]
+            states = [torch.cat([sound, silence + positions[places]], dim=1)]
             for layer in encoder.layers:
                 states.append(_first(layer(states[-1], bias)))
         last = encoder.layer_norm(states[-1]) if self.whole else states[-1]
-        return [embedded, *states[1:-1], last], mask
+        return [state[:, :width] for state in (embedded, *states[1:-1], last)], mask
 
     def _log_mel(self, clips: Sequence[Tensor], present: Tensor) -> Tensor:
         """(clips, bands, frames), with a range of 80 dB in each clip, and zeros for padding."""
@@ -144,6 +162,16 @@ FAMILIES: dict[str, type[Family]] = {
     "wav2vec2-bert": W2vBert,
 }
 """By the ``model_type`` of a model's config.json."""
+
+
+def _quadrature(starts: Tensor, end: int, count: int) -> tuple[Tensor, Tensor]:
+    """The middles and the lengths (clips, count) of stretches that fill each start to the end.
+
+    Their edges are Chebyshev points, so they are short at both ends, where states change fastest.
+    """
+    angles = torch.linspace(0, torch.pi, count + 1, device=starts.device)
+    edges = starts + (end - starts) * (1 - angles.cos()) / 2
+    return ((edges[:, :-1] + edges[:, 1:]) / 2).long().clamp(max=end - 1), edges.diff()
 
 
 def _standardised(values: Tensor, correction: int) -> Tensor:

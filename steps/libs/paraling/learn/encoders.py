@@ -87,7 +87,9 @@ def _moments(encoder: Family, pieces: Sequence[Array]) -> tuple[Array, Array]:
 
 @cache
 @torch.no_grad()
-def load(folder: Path, layers: int | None = None, int8: bool = False) -> Family:
+def load(
+    folder: Path, layers: int | None = None, int8: bool = False, silent_frames: int = 0
+) -> Family:
     """The encoder in a folder, or its first ``layers``. ``int8`` applies on x86 CPUs.
 
     Only safetensors are read, so a stranger's model runs no code.
@@ -119,7 +121,9 @@ def load(folder: Path, layers: int | None = None, int8: bool = False) -> Family:
         raise UserError(f"{folder} lacks the weights '{min(lacking)}'. Download the model again.")
     extractor = transformers.AutoFeatureExtractor.from_pretrained(folder, trust_remote_code=False)
     whole = config.num_hidden_layers == depth
-    encoder = FAMILIES[config.model_type](model.to(device()).eval(), extractor, whole)
+    encoder = FAMILIES[config.model_type](
+        model.to(device()).eval(), extractor, whole, silent_frames
+    )
     if int8 and device().type == "cpu" and platform.machine() == "x86_64":
         for part in encoder.quantisable():
             quantise(part)

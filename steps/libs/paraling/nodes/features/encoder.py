@@ -39,6 +39,13 @@ class Encoder(Feature):
     int8: bool = Field(
         False, description="On an x86 CPU the linear layers run in 8 bits, which is faster."
     )
+    silent_frames: int = Field(
+        0,
+        ge=0,
+        le=1500,
+        description="Whisper was trained on clips padded to 30 s, and this many frames stand in "
+        "for that silence. Other encoders need none.",
+    )
 
     @field_validator("model")
     @classmethod
@@ -64,7 +71,7 @@ class Encoder(Feature):
     def apply(self, state: State, *inputs: Sequence[Array]) -> Iterator[Array]:
         from paraling.learn import encoders
 
-        encoder = encoders.load(self._folder(), self.layers, self.int8)
+        encoder = encoders.load(self._folder(), self.layers, self.int8, self.silent_frames)
         for layers in encoders.pooled(encoder, inputs[0], int(self.window * RATE)):
             yield layers.ravel()
 
