@@ -29,6 +29,8 @@ from paraling.nodes.running import Table
 
 STATE = "state.npz"
 FACTS = "node.json"
+CLASSES = "classes.txt"
+"""Beside labels, scores or a model, it names the columns of the scores, one a line."""
 
 
 def fit(

@@ -64,7 +64,7 @@ class Conf:
 
     def graph_for(self, target: Target, clips: int) -> Graph:
         """The graph as it runs on a corpus. It lacks the systems that cannot predict ``target``."""
-        runnable = self.graph if target.has_classes else rewriting.for_numbers(self.graph)
+        runnable = rewriting.for_target(self.graph, target)
         if self.options.speaker_norm:
             runnable = rewriting.by_speaker(runnable)
         most = self.options.augment_up_to

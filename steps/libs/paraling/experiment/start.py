@@ -18,6 +18,7 @@ from paraling.experiment.stages import STAGE_OF
 from paraling.experiment.views import follow_store
 from paraling.fingerprints import source_digest
 from paraling.io import files, yamlfile
+from paraling.nodefolder import CLASSES
 from paraling.nodes import graph, rewriting
 from paraling.targets import Target
 
@@ -146,7 +147,7 @@ def _write_for_plain_steps(
     """The conf and the data directories that the commands in the tasks' logs name."""
 
     def write(path: Path, values: dict[str, Any]) -> None:
-        files.write_text(path, "".join(f"{k} {v}\n" for k, v in sorted(values.items())))
+        files.write_lines(path, (f"{key} {value}" for key, value in sorted(values.items())))
 
     described = {name: e.describe() for name, e in nodes.items() if e.node.yields != "scores"}
     yamlfile.write(folder / "nodes.yaml", {"nodes": described})
@@ -158,7 +159,7 @@ def _write_for_plain_steps(
             write(data / "utt2label", {u.id: u.label for u in clips})
             # Where every clip is its own speaker, Kaldi takes the speakers to be unknown.
             write(data / "utt2spk", {u.id: roster.groups.get(u.id, u.id) for u in clips})
-            files.write_text(data / "classes.txt", "".join(f"{c}\n" for c in target.columns))
+            files.write_lines(data / CLASSES, target.columns)
 
 
 def _fingerprint(corpus: Corpus) -> str:

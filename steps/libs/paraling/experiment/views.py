@@ -11,7 +11,7 @@ from paraling.experiment.options import OperatingPoint
 from paraling.experiment.plan import PROFILE
 from paraling.experiment.store import Store
 from paraling.io import ark, files
-from paraling.nodefolder import STATE
+from paraling.nodefolder import CLASSES, STATE
 
 
 def write_view(experiment: Experiment, name: str) -> None:
@@ -70,8 +70,7 @@ def _write_tables(experiment: Experiment, name: str, folder: Path) -> None:
     for scp, key in tables.items():
         instance = plan.instances[key]
         if instance.form == "scores":
-            columns = targets.named(plan.target, plan.classes).columns
-            files.write_text(folder / "classes.txt", "".join(f"{c}\n" for c in columns))
+            files.write_lines(folder / CLASSES, targets.named(plan.target, plan.classes).columns)
         table = store.outputs(instance.applies)
         if instance.fit:
             table |= store.fitted(instance.fit).table("heldout")

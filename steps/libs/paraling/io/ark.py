@@ -118,7 +118,7 @@ def read_scp(path: Path, folder: Path | None = None) -> dict[str, tuple[Path, in
 
 def write_spent(scp: Path, keys: Iterable[str]) -> None:
     """List beside a table those of its clips that trained it, and so must train nothing more."""
-    files.write_text(scp.with_suffix(".spent"), "".join(f"{key}\n" for key in sorted(keys)))
+    files.write_lines(scp.with_suffix(".spent"), sorted(keys))
 
 
 def read_spent(scp: Path) -> set[str]:

@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,6 +31,11 @@ def write_text(target: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic(target) as partial:
         partial.write_text(text, encoding="utf-8")
+
+
+def write_lines(target: Path, lines: Iterable[str]) -> None:
+    """Write lines of UTF-8 text atomically."""
+    write_text(target, "".join(f"{line}\n" for line in lines))
 
 
 def remove(path: Path) -> None:

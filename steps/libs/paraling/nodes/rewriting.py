@@ -9,17 +9,24 @@ from paraling.nodes import graph as graphs
 from paraling.nodes import kinds
 from paraling.nodes.base import Trainable
 from paraling.nodes.graph import AUDIO, Entry, Graph
+from paraling.targets import Target
 
 
-def for_numbers(graph: Graph) -> Graph:
-    """Each node as it is for numbers, less those that need classes or take one that does."""
+def for_target(graph: Graph, target: Target) -> Graph:
+    """Each node as it is for the target, less those that cannot serve it or take such a one."""
     kept: Graph = {}
     for name, entry in graph.items():
-        node = entry.node.for_numbers()
-        if node is not None and all(given in kept for given in entry.needs()):
-            kind = entry.kind if type(node) is type(entry.node) else kinds.name_of(node)
-            kept[name] = replace(entry, kind=kind, node=node)
+        if (suited := entry_for(entry, target)) and all(given in kept for given in entry.needs()):
+            kept[name] = suited
     return kept
+
+
+def entry_for(entry: Entry, target: Target) -> Entry | None:
+    """One node as it is for the target, or None if it needs classes and there are none."""
+    if (node := entry.node if target.has_classes else entry.node.for_numbers()) is None:
+        return None
+    kind = entry.kind if type(node) is type(entry.node) else kinds.name_of(node)
+    return replace(entry, kind=kind, node=node)
 
 
 def by_speaker(graph: Graph) -> Graph:

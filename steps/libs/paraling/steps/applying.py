@@ -9,7 +9,7 @@ from typing import Any
 from paraling import nodefolder
 from paraling.corpus import datadir
 from paraling.errors import UserError
-from paraling.io import ark
+from paraling.io import ark, files
 from paraling.nodefolder import NodeFolder
 from paraling.nodes import graph
 from paraling.nodes.base import Form, Trainable
@@ -68,7 +68,7 @@ def _apply(
         request.run(folder, args.cmd, count, entry.node.memory(clips, SECONDS_A_CLIP * clips))
         request.finish(folder)
         if model and entry.node.yields == "scores":
-            reading.write_classes(folder, reading.classes(model))
+            files.write_lines(folder / nodefolder.CLASSES, reading.classes(model))
 
 
 class Applying(output.Request):
@@ -94,8 +94,7 @@ class Applying(output.Request):
 
     def do(self, folder: Path, job: int, count: int) -> None:
         tables, speakers = self.read()
-        entry, keys = graph.entry("node", self.description), sorted(tables[0])
-        ids = keys[len(keys) * job // count : len(keys) * (job + 1) // count]
+        entry, ids = graph.entry("node", self.description), output.share(tables[0], job, count)
         stem = f"{self.stem}.{job + 1}"
         if stand_ins := self._stand_ins(tables, ids):
             ark.write_table(folder, f"{stem}.heldout", stand_ins.items(), self.home)

@@ -57,8 +57,7 @@ class Extraction(output.Request):
 
     def do(self, folder: Path, job: int, count: int) -> None:
         nodes, recordings = graph.build(self.nodes), reading.recordings(self.data)
-        keys, entry = sorted(recordings), nodes[self.name]
-        ids = keys[len(keys) * job // count : len(keys) * (job + 1) // count]
+        entry, ids = nodes[self.name], output.share(recordings, job, count)
         tables = running.on_demand(nodes, recordings)
         inputs, stem = [tables[given] for given in entry.inputs], f"{STEM}.{job + 1}"
         nodefolder.apply(

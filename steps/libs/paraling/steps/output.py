@@ -9,7 +9,7 @@ import math
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,6 +42,11 @@ class Request(BaseModel, ABC):
         array = jobs.JobArray(name, "paraling.steps.output", order, count, order.parent, memory)
         array.submit(cmd or "run.py")
         return files.remove(order)
+
+
+def share(keys: Collection[str], job: int, count: int) -> list[str]:
+    """The stretch of the sorted keys that falls to job number ``job``, from 0, of ``count``."""
+    return sorted(keys)[len(keys) * job // count : len(keys) * (job + 1) // count]
 
 
 @contextmanager

@@ -11,13 +11,12 @@ from paraling.corpus import datadir
 from paraling.corpus.listing import HIDDEN
 from paraling.corpus.records import SPLITS
 from paraling.errors import UserError, nearest
-from paraling.io import ark, audio, files, yamlfile
+from paraling.io import ark, audio, yamlfile
+from paraling.nodefolder import CLASSES
 from paraling.nodes import graph
 from paraling.nodes.fitting import Material
 from paraling.nodes.running import Lazy, Table
 from paraling.targets import Target
-
-CLASSES = "classes.txt"
 
 
 def described(kind: str | None, settings: Sequence[str]) -> dict[str, object]:
@@ -98,11 +97,6 @@ def classes(folder: Path) -> list[str]:
     if not (folder / CLASSES).is_file():
         raise UserError(f"{folder} has no {CLASSES}. Give a folder that classify.py wrote.")
     return (folder / CLASSES).read_text(encoding="utf-8").splitlines()
-
-
-def write_classes(folder: Path, names: Sequence[str]) -> None:
-    """Write what ``classes`` reads."""
-    files.write_text(folder / CLASSES, "".join(f"{name}\n" for name in names))
 
 
 def scores(path: Path) -> tuple[Path, Target]:

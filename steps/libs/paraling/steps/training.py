@@ -13,7 +13,7 @@ from paraling.corpus import datadir
 from paraling.errors import UserError
 from paraling.io import ark, files
 from paraling.nodefolder import NodeFolder
-from paraling.nodes import graph, kinds
+from paraling.nodes import graph, rewriting
 from paraling.nodes.base import Trainable
 from paraling.nodes.classifier import Classifier
 from paraling.nodes.fitting import Input, Material
@@ -65,9 +65,9 @@ SECONDS_A_CLIP = 6.0
 
 def for_target(entry: graph.Entry, target: targets.Target) -> graph.Entry:
     """The entry as it is for the labels, or a refusal if it cannot predict them."""
-    if (node := entry.node if target.has_classes else entry.node.for_numbers()) is None:
+    if (suited := rewriting.entry_for(entry, target)) is None:
         raise UserError(f"kind '{entry.kind}' can only predict classes, and the labels are numbers")
-    return graph.Entry(kinds.name_of(node), node, entry.inputs)
+    return suited
 
 
 def input_digest(tables: Sequence[Table], key: str) -> str:
@@ -131,7 +131,7 @@ class Training(output.Request):
             home=self.home,
         )
         if isinstance(entry.node, Trainable) and entry.node.supervised:
-            reading.write_classes(folder, self.columns)
+            files.write_lines(folder / nodefolder.CLASSES, self.columns)
         tables, heldout = [given.table for given in inputs], NodeFolder(folder).table("heldout")
         digests = {key: input_digest(tables, key) for key in heldout}
         files.write_text(folder / HELD_OUT, json.dumps(digests))
