@@ -3,7 +3,7 @@
 include: [best_classic.yaml, feats/whisper.yaml]
 
 nodes:
-  whisper: {inputs: [levelled], int8: true}
+  whisper: {inputs: [levelled], deviations: false, int8: true}
   whisper_low: {kind: part, inputs: [whisper], number: 1, of: 3}
   whisper_middle: {kind: part, inputs: [whisper], number: 2, of: 3}
   whisper_high: {kind: part, inputs: [whisper], number: 3, of: 3}
@@ -18,10 +18,10 @@ systems:
   ridge_whisper:
     kind: linear_fusion
     inputs: [ridge_whisper_low, ridge_whisper_middle, ridge_whisper_high]
-    shrinkage: 10
+    shrinkage: 30
     nonnegative: true
   best:
     kind: linear_fusion
     inputs: [ridge_whisper_low, ridge_whisper_middle, ridge_whisper_high, best_classic]
-    shrinkage: 10
+    shrinkage: 30
     nonnegative: true

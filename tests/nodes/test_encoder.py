@@ -116,6 +116,11 @@ def test_the_first_layers_give_the_start_of_the_whole_vector(saved):
     assert np.array_equal(vectors(saved[0], layers=99), whole)
 
 
+def test_without_deviations_the_means_are_left(whisper):
+    means = vectors(whisper).reshape(len(CLIPS), 3, 2, 16)[:, :, 0]
+    assert np.array_equal(vectors(whisper, deviations=False), means.reshape(len(CLIPS), -1))
+
+
 def test_eight_bits_stay_close_to_floats_whatever_the_batch(saved):
     exact, rough = vectors(saved[0]), vectors(saved[0], int8=True)
     assert np.linalg.norm(rough - exact) < 0.03 * np.linalg.norm(exact)

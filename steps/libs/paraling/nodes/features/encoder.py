@@ -17,7 +17,8 @@ _WEIGHTS = "weights with the fingerprint {}"
 class Encoder(Feature):
     """The mean and deviation over time of every layer of a pretrained encoder.
 
-    The vector is (1 + layers, 2, width) flattened, and begins with the input of the first layer.
+    The vector is (1 + layers, 2, width) flattened, or without deviations (1 + layers, width). It
+    begins with the input of the first layer.
     """
 
     step = "extract_embeddings"
@@ -36,6 +37,7 @@ class Encoder(Feature):
     layers: int | None = Field(
         None, ge=1, description="The encoder stops after this many layers. By default all run."
     )
+    deviations: bool = Field(True, description="Each layer's mean is followed by its deviation.")
     int8: bool = Field(
         False, description="On an x86 CPU the linear layers run in 8 bits, which is faster."
     )
@@ -73,7 +75,7 @@ class Encoder(Feature):
 
         encoder = encoders.load(self._folder(), self.layers, self.int8, self.silent_frames)
         for layers in encoders.pooled(encoder, inputs[0], int(self.window * RATE)):
-            yield layers.ravel()
+            yield (layers if self.deviations else layers[:, 0]).ravel()
 
     def _folder(self) -> Path:
         return pretrained.locate(self.model, self.revision)
